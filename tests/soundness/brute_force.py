@@ -1,0 +1,234 @@
+"""Evaluates the text of a claim by brute force. It shares no code with hdcalgebra.
+
+A vector is an array (rows, d) and a scalar an array (rows,); each row is one trial, and NaN marks
+a trial in which a value is undefined. A result that is tiny beside its operands is set to exactly
+zero, so ties and cancellations come out as they do in exact arithmetic. One that is small but
+may not be zero is too inexact to trust, and its trial is dropped.
+"""
+
+import ast
+import re
+from functools import reduce
+
+import numpy as np
+
+ROUNDING, DOUBTFUL, DIFFERENT = 1e-13, 1e-6, 1e-8
+UNITARY = r"[u~*() ]+|u \*\* \w"  # the bases that may have a fractional power
+
+
+class MeaninglessError(Exception):
+    """The text uses an operation that the model lacks."""
+
+
+def largest(value):
+    return np.abs(value).max(axis=1, keepdims=True) if value.ndim == 2 else np.abs(value)
+
+
+def snap(value, scale):
+    trusted = np.where(abs(value) < DOUBTFUL * scale, np.nan, value)
+    return np.where(abs(value) <= ROUNDING * scale, 0, trusted)
+
+
+def divide(top, bottom):
+    return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def require(condition):
+    if not condition:
+        raise MeaninglessError
+
+
+class Evaluator:
+    """One model, one dimension and a value for each name, in each of `rows` trials."""
+
+    def __init__(self, model, d, values, rows):
+        self.model, self.d, self.values, self.rows = model, d, values, rows
+
+    def __call__(self, node):
+        return getattr(self, type(node).__name__.lower())(node)
+
+    def compare_sides(self, claim):
+        """For each trial: are both sides defined, and do they differ?"""
+        with np.errstate(all="ignore"):
+            left, right = self(claim.left), self(claim.comparators[0])
+            require(left.ndim == right.ndim)
+            gap = largest(left - right).ravel()
+            scale = np.maximum(largest(left), largest(right)).ravel()
+            return np.isfinite(gap), gap > DIFFERENT * scale
+
+    # Syntax
+
+    def constant(self, node):
+        return np.full(self.rows, float(node.value))
+
+    def name(self, node):
+        if node.id in self.values:
+            return self.values[node.id]
+        if node.id == "d":
+            return np.full(self.rows, float(self.d))
+        if node.id == "one":
+            return np.tile(self.model.one(self.d), (self.rows, 1))
+        require(node.id == "zero" and not self.model.levels)
+        return np.zeros((self.rows, self.d))
+
+    def subscript(self, node):
+        return self.values[node.value.id][:, int(self(node.slice)[0])]
+
+    def unaryop(self, node):
+        value = self(node.operand)
+        if isinstance(node.op, ast.Not):
+            return ~value
+        if isinstance(node.op, ast.Invert):
+            return self.fn_inverse(value)
+        return -self.plain(value)
+
+    def boolop(self, node):
+        combine = np.logical_and if isinstance(node.op, ast.And) else np.logical_or
+        return reduce(combine, map(self, node.values))
+
+    def compare(self, node):
+        tests = {"Eq": np.equal, "NotEq": np.not_equal, "Lt": np.less, "LtE": np.less_equal}
+        tests |= {"Gt": np.greater, "GtE": np.greater_equal}
+        return tests[type(node.ops[0]).__name__](self(node.left), self(node.comparators[0]))
+
+    def binop(self, node):
+        left, right = self(node.left), self(node.right)
+        match type(node.op).__name__:
+            case "Add":
+                return self.add(left, right)
+            case "Sub":
+                return self.add(left, -right)
+            case "Mult" if left.ndim == right.ndim == 2:
+                return self.fn_bind(left, right)
+            case "Mult":
+                return self.times(left, right)
+            case "Div":
+                return self.times(left, divide(1, right))
+            case "Mod":
+                return left % right
+            case "FloorDiv":
+                return left // right
+            case "Pow" if left.ndim == 2:
+                return self.power(left, right, node)
+            case "Pow":
+                return np.where(np.isnan(left), np.nan, left**right)
+        raise NotImplementedError(ast.unparse(node))
+
+    def call(self, node):
+        if node.keywords:
+            return self.rearrange(*map(self, node.args), self(node.keywords[0].value))
+        spread = isinstance(node.args[0], ast.GeneratorExp)
+        arguments = self.members(node.args[0]) if spread else map(self, node.args)
+        return getattr(self, "fn_" + node.func.id)(*arguments)
+
+    def members(self, node):
+        loop = node.generators[0]
+        for index in range(*(int(self(bound)[0]) for bound in loop.iter.args)):
+            values = self.values | {loop.target.id: np.full(self.rows, float(index))}
+            yield Evaluator(self.model, self.d, values, self.rows)(node.elt)
+
+    # Arithmetic
+
+    def plain(self, value):
+        """Bits and residues have no vector arithmetic."""
+        require(value.ndim == 1 or not self.model.levels)
+        return value
+
+    def add(self, left, right):
+        require(left.ndim == right.ndim)
+        return snap(self.plain(left) + right, abs(left) + abs(right))
+
+    def times(self, left, right):
+        left, right = sorted((left, right), key=np.ndim)
+        return (left[:, None] if right.ndim == 2 else left) * self.plain(right)
+
+    def power(self, base, exponent, node):
+        if not (isinstance(node.right, ast.Constant) and isinstance(node.right.value, int)):
+            require(self.model.fractional_power and re.fullmatch(UNITARY, ast.unparse(node.left)))
+            return snap(self.model.fractional_power(base, exponent[:, None]), 1)
+        count = int(exponent[0])
+        require(count > 0)
+        return self.fn_bind(*[base] * count)
+
+    def rearrange(self, vector, times, permutation):
+        """Entry i moves to place P[i], `times` times over."""
+        times = times.astype(int)[:, None]
+        step = np.where(times < 0, np.argsort(permutation, axis=1), permutation)
+        places, remaining = np.tile(np.arange(self.d), (self.rows, 1)), np.abs(times)
+        while remaining.any():
+            places = np.where(remaining % 2, np.take_along_axis(step, places, 1), places)
+            step, remaining = np.take_along_axis(step, step, 1), remaining // 2
+        return np.take_along_axis(vector, np.argsort(places, axis=1), 1)
+
+    def phases(self, vector):
+        levels = self.model.levels
+        return np.exp(2j * np.pi * vector / levels) if levels else vector
+
+    # Functions
+
+    def fn_bind(self, *vectors):
+        def bind(x, y):
+            bound = self.model.bind(x, y)
+            return bound if self.model.levels else snap(bound, self.model.bind(abs(x), abs(y)))
+
+        return reduce(bind, vectors)
+
+    def fn_inverse(self, vector):
+        return self.model.inverse(vector)
+
+    def fn_unbind(self, bound, key):
+        return self.fn_bind(bound, self.fn_inverse(key))
+
+    def fn_sum(self, *terms):
+        return reduce(self.add, map(self.plain, terms))
+
+    def fn_bundle(self, *vectors):
+        if not self.model.levels:
+            return self.fn_sum(*vectors)
+        # The level nearest to the mean phase, the lowest in a tie: for bits, majority or else 0.
+        total = sum(map(self.phases, vectors))[..., None]
+        closeness = (total * self.phases(-np.arange(self.model.levels))).real
+        return np.argmax(closeness > closeness.max(axis=2, keepdims=True) - 1e-9, axis=2) * 1.0
+
+    def fn_sign(self, vector):
+        require(self.model.carrier in ("bipolar", "real") and not np.iscomplexobj(vector))
+        return np.where(np.isnan(vector), np.nan, np.where(vector >= 0, 1.0, -1.0))
+
+    def fn_normalize(self, vector):
+        return self.times(vector, divide(1, self.fn_norm(vector)))
+
+    def fn_permute(self, vector, shift=None):
+        shift = np.ones(self.rows) if shift is None else shift
+        sources = (np.arange(self.d) - shift.astype(np.int64)[:, None]) % self.d
+        return np.take_along_axis(vector, sources, 1)
+
+    def stepped(self, vectors):
+        return [self.fn_permute(v, np.full(self.rows, step)) for step, v in enumerate(vectors)]
+
+    def fn_path(self, *vectors):
+        return self.fn_bind(*self.stepped(vectors))
+
+    def fn_sequence(self, *vectors):
+        return self.fn_bundle(*self.stepped(vectors))
+
+    def fn_dot(self, left, right):
+        left, right = self.phases(left), self.phases(right)
+        total = (left * right.conj()).real.sum(axis=1)
+        return snap(total, abs(left * right).sum(axis=1))
+
+    def fn_norm(self, vector):
+        return np.sqrt(self.fn_dot(vector, vector))
+
+    def fn_cos(self, left, right):
+        return divide(self.fn_dot(left, right), self.fn_norm(left) * self.fn_norm(right))
+
+    def fn_hamming(self, left, right):
+        both = np.stack([self.phases(left), self.phases(right)])
+        require(self.model.carrier != "phasor" and not (np.abs(both**2 - 1) > 1e-9).any())
+        return (np.abs(both[0] - both[1]) / 2).round().mean(axis=1)
+
+    def fn_sqrt(self, value):
+        return np.sqrt(value)
+
+    def fn_gcd(self, left, right):
+        return np.gcd(left.astype(int), right.astype(int)) * 1.0

@@ -1,0 +1,155 @@
+"""The models as the manual defines them, in plain NumPy. It shares no code with hdcalgebra."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+ANY_SIZE = (*range(1, 18), 19, 21, 23, 24, 30, 37)
+REAL_KINDS, COMPLEX_KINDS = ("real", "bipolar"), ("complex", "complex", "phasor")
+
+
+@dataclass(frozen=True)
+class Model:
+    carrier: str
+    bind: Callable
+    inverse: Callable
+    one: Callable
+    unitary: Callable | None = None  # makes unitary vectors of normal ones
+    kinds: tuple = ()  # what `let` may declare
+    fractional_power: Callable | None = None
+    levels: int = 0
+    dimensions: tuple = ANY_SIZE
+    allows: Callable = lambda d: d >= 1
+
+
+def principal_power(phases, exponent):
+    angle = np.angle(phases)
+    return np.exp(1j * exponent * np.where(abs(angle) > np.pi - 1e-9, np.pi, angle))
+
+
+def by_entry(carrier):
+    if carrier == "phasor":
+        unitary, kinds, power = (lambda x: np.exp(9j * x)), COMPLEX_KINDS, principal_power
+    else:
+        unitary, kinds, power = np.sign, REAL_KINDS, None
+    return Model(carrier, np.multiply, np.conj, np.ones, unitary, kinds, power)
+
+
+def modular(q):
+    return Model("levels", lambda x, y: (x + y) % q, lambda x: -x % q, np.zeros, levels=q)
+
+
+def convolution(length=lambda d: d, direction=1, **sizes):
+    """Convolution within blocks of `length(d)`; `direction=-1` reverses the second operand."""
+
+    def split(x):
+        return x.reshape(len(x), -1, length(x.shape[1]))
+
+    def bind(x, y):
+        i = np.arange(length(x.shape[1]))
+        circulant = split(y)[..., direction * (i[:, None] - i) % len(i)]
+        return (circulant @ split(x)[..., None]).reshape(x.shape)
+
+    def inverse(x):
+        return split(x)[..., -np.arange(length(x.shape[1]))].reshape(x.shape)
+
+    def unitary(x):
+        spectrum = np.fft.fft(split(x))
+        return np.fft.ifft(spectrum / abs(spectrum)).real.reshape(x.shape)
+
+    def power(x, exponent):
+        spectrum, exponent = np.fft.fft(split(x)), exponent[..., None]
+        undefined = (abs(spectrum + 1) < 1e-9) & (exponent % 1 != 0)
+        spectrum = np.where(undefined, np.nan, principal_power(spectrum, exponent))
+        return np.fft.ifft(spectrum).real.reshape(x.shape)
+
+    def one(d):
+        return (np.arange(d) % length(d) == 0) * 1.0
+
+    has_power = power if direction == 1 else None
+    return Model("real", bind, inverse, one, unitary, REAL_KINDS, has_power, **sizes)
+
+
+def matrices(transposed):
+    def square(x):
+        return x.reshape(len(x), math.isqrt(x.shape[1]), -1)
+
+    def inverse(x):
+        return square(x).swapaxes(1, 2).reshape(x.shape)
+
+    def bind(x, y):
+        right = square(inverse(y) if transposed else y)
+        return (square(x) @ right).reshape(x.shape) * x.shape[1] ** 0.25
+
+    def unitary(x):
+        left, _, right = np.linalg.svd(square(x))
+        return (left @ right).reshape(x.shape) / x.shape[1] ** 0.25
+
+    def one(d):
+        return np.eye(math.isqrt(d)).ravel() / d**0.25
+
+    return Model(
+        *("real", bind, inverse, one, unitary, REAL_KINDS),
+        dimensions=(1, 4, 9, 16, 25, 36),
+        allows=lambda d: d >= 1 and math.isqrt(d) ** 2 == d,
+    )
+
+
+def multiples(step):
+    return {"dimensions": tuple(range(step, 40, step)), "allows": lambda d: d > 0 and d % step == 0}
+
+
+MODELS = {
+    "MAP": by_entry("bipolar"),
+    "MAP-C": by_entry("real"),
+    "BSC": modular(2),
+    "HRR": convolution(),
+    "FHRR": by_entry("phasor"),
+    "VTB": matrices(transposed=True),
+    "TVTB": matrices(transposed=False),
+    "BLOCKS-2": convolution(lambda d: d // 2, **multiples(2)),
+    "BLOCKSIZE-3": convolution(lambda d: 3, **multiples(3)),
+    "PERMUTED-HRR": convolution(direction=-1),
+    "MOD-3": modular(3),
+    "MOD-4": modular(4),
+}
+
+
+def sample(model, kind, rng, rows, d):
+    """Vectors of a kind. Some rows have small integers, so that ties and zeros occur."""
+    normal = rng.normal(size=(rows, d))
+    style = rng.integers(0, 3, (rows, 1))
+    match kind:
+        case "bipolar":
+            return np.sign(normal)
+        case "levels":
+            return rng.integers(0, model.levels, (rows, d)) * 1.0
+        case "phasor":
+            return np.where(style == 0, 1j ** rng.integers(0, 4, (rows, d)), np.exp(9j * normal))
+        case "unitary":
+            return model.unitary(normal)
+        case "complex":
+            return sample(model, "real", rng, rows, d) + 1j * sample(model, "real", rng, rows, d)
+    return np.choose(style, [normal, normal.round(), (3 * normal).round()])
+
+
+def belongs(model, kind, value, d):
+    """Whether a value, or each member of a family, is of a kind."""
+    if kind == "scalar":
+        return value.shape == (1,) and np.isrealobj(value)
+    if value.shape[-1] != d:
+        return False
+    vectors = value.reshape(-1, d)
+    match kind:
+        case "bipolar":
+            return np.isin(vectors, [-1, 1]).all()
+        case "levels":
+            return np.isin(vectors, range(model.levels)).all()
+        case "phasor":
+            return np.allclose(abs(vectors), 1)
+        case "unitary":
+            x = np.random.default_rng(0).normal(size=vectors.shape)
+            return np.allclose(model.bind(model.bind(x, vectors), model.inverse(vectors)), x)
+    return kind == "complex" or np.isrealobj(vectors)

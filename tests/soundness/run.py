@@ -1,0 +1,76 @@
+"""Compares the prover with brute force: `python -m tests.soundness.run COUNT SEED`."""
+
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+import click
+
+import hdcalgebra as hdc
+
+from .brute_force_models import MODELS
+from .judge import BruteForce
+from .random_claims import Claim, random_claim
+
+DECIDED = ("proved", "refuted", "undefined")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    claim: Claim
+    status: str  # one of DECIDED, "unknown", "refused" or "WRONG"
+    note: str = ""
+
+    def __str__(self):
+        options = "".join(f", {key}={value!r}" for key, value in vars(self.claim).items() if value)
+        return f"{self.status}: prove({options.removeprefix(', text=')})\n    {self.note}"
+
+
+def outcome_of(claim, prove=None):
+    brute_force = BruteForce(claim)
+    try:
+        verdict = (prove or hdc.prove)(
+            claim.text,
+            claim.model,
+            let=claim.let,
+            given=claim.given,
+            exactly_when=claim.exactly_when,
+        )
+    except hdc.Error as error:
+        ever_defined = brute_force.search()[1]
+        return Outcome(claim, "refused" if ever_defined else "undefined", str(error).split("\n")[0])
+    except Exception as error:
+        return Outcome(claim, "WRONG", f"crashed with {error!r}")
+    if verdict.status == "refuted":
+        fault = brute_force.fault_in(verdict.counterexample)
+        return Outcome(claim, "WRONG" if fault else "refuted", f"{fault}: {verdict.counterexample}")
+    fails_at, ever_defined = brute_force.search()
+    seen = f"fails at d = {fails_at}" if fails_at else "holds" if ever_defined else "is undefined"
+    if verdict.status == "proved":
+        return Outcome(claim, "proved" if seen == "holds" else "WRONG", f"proved, but it {seen}")
+    return Outcome(claim, "unknown", f"by brute force it {seen}; {verdict.reason}")
+
+
+@click.command()
+@click.argument("count", type=int)
+@click.argument("seed", type=int, default=0)
+@click.option("--model", "models", multiple=True, type=click.Choice(list(MODELS), False))
+@click.option("--slow", default=5.0, help="Also print claims that take more seconds than this.")
+def main(count, seed, models, slow):
+    """Judge COUNT random claims. Exit 1 if one is wrong or under 99% are decided."""
+    tally = Counter()
+    for index in range(count):
+        start = time.perf_counter()
+        outcome = outcome_of(random_claim(seed, index, models or tuple(MODELS)))
+        seconds = time.perf_counter() - start
+        tally[outcome.status] += 1
+        if outcome.status not in DECIDED or seconds > slow:
+            click.echo(f"#{index} [{seconds:.1f} s] {outcome}")
+    decided = sum(tally[status] for status in DECIDED) / count
+    click.echo(f"{dict(tally)}: {tally['WRONG']} wrong, {decided:.2%} decided")
+    sys.exit(bool(tally["WRONG"]) or decided < 0.99)
+
+
+if __name__ == "__main__":
+    main()

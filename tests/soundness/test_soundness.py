@@ -1,0 +1,55 @@
+import tomllib
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from .brute_force_models import MODELS
+from .judge import BruteForce
+from .random_claims import LATE, Claim, random_claim
+from .run import DECIDED, outcome_of
+
+CASES = tomllib.loads((Path(__file__).parents[1] / "cases" / "claims.toml").read_text())["case"]
+
+
+def test_no_random_verdict_is_wrong_and_nearly_all_are_decided():
+    outcomes = [outcome_of(random_claim(0, index)) for index in range(25 * len(MODELS))]
+    assert [str(outcome) for outcome in outcomes if outcome.status == "WRONG"] == []
+    undecided = [str(outcome) for outcome in outcomes if outcome.status not in DECIDED]
+    assert len(undecided) <= 0.02 * len(outcomes), "\n".join(undecided)
+    for status in ("proved", "refuted"):
+        assert sum(outcome.status == status for outcome in outcomes) > len(outcomes) / 4
+
+
+@pytest.mark.parametrize("template", LATE)
+def test_a_claim_that_fails_late_is_not_proved(template):
+    text = template.translate(str.maketrans({"A": "x", "B": "y", "S": "d"}))
+    assert outcome_of(Claim(text, "MAP-C")).status in ("refuted", "unknown")
+
+
+def test_brute_force_finds_the_known_truth_of_the_sample_claims():
+    for case in CASES:
+        for model in [*case.get("holds", []), *case.get("fails", {})]:
+            fails_at, _ = BruteForce(Claim(case["claim"], model, case.get("let", {}))).search()
+            smallest = case.get("fails", {}).get(model)
+            assert (fails_at is None) == (smallest is None), (case, model)
+            assert fails_at is None or fails_at >= smallest, (case, model)
+
+
+@pytest.mark.parametrize(
+    ("claim", "counterexample"),
+    [
+        (Claim("permute(x, 720720) == x", "MAP"), None),
+        (Claim("permute(x, 2 * k) == x", "HRR", exactly_when="k % d == 0"), None),
+        (Claim("x * sign(y + z) == sign(x * y + x * z)", "MAP"), None),
+        (Claim("x * y == y * x", "HRR"), {"d": 2, "x": [1, 2], "y": [0, 1]}),
+        (Claim("x * x == one", "MAP"), {"d": 1, "x": [2]}),
+        (Claim("u * ~u == one", "HRR", {"u": "unitary"}), {"d": 2, "u": [1, 1]}),
+        (Claim("~x == x", "HRR", given="d < 3"), {"d": 3, "x": [0, 1, 0]}),
+        (Claim("normalize(x) == x / norm(x)", "HRR"), {"d": 1, "x": [0]}),
+    ],
+)
+def test_a_wrong_verdict_is_caught(claim, counterexample):
+    status = "refuted" if counterexample else "proved"
+    verdict = SimpleNamespace(status=status, counterexample=counterexample)
+    assert outcome_of(claim, prove=lambda *_, **__: verdict).status == "WRONG"
