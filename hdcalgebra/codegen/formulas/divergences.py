@@ -1,0 +1,120 @@
+"""The KL divergences and their gradients in stable form.
+
+`checked` lets a form out only if it agrees with the formula that `moments.kl_families` derives.
+"""
+
+import functools
+import random
+
+import mpmath
+import numpy as np
+import sympy as sp
+
+from hdcalgebra.codegen.formulas import stable
+from hdcalgebra.codegen.formulas.nodes import (
+    Formula,
+    Residual,
+    Routine,
+    Scalar,
+    Total,
+    Where,
+    named,
+)
+from hdcalgebra.codegen.formulas.precise import evaluate
+from hdcalgebra.codegen.formulas.stable import HALF
+from hdcalgebra.moments.kl_families import divergence
+
+_TOLERANCE = {"single": 1e-7, "double": 1e-13}  # left by the fitted polynomials alone
+
+
+def _gaussian(mu_p: Formula, var_p: Formula, mu_q: Formula, var_q: Formula) -> list[Formula]:
+    b = named("b", Where(var_p >= 0, var_p, sp.nan))
+    a = named("a", Where(var_q > 0, var_q, sp.nan))
+    gap, distance = named("gap", b - a), named("distance", mu_p - mu_q)
+    pull, u = named("pull", distance / a), named("u", gap / a)
+    value = Total(stable.log_divergence(b, a, gap) + distance * pull) / 2
+    return [value, pull, u / (2 * b), -pull, -u / (2 * a) - pull**2 / 2]
+
+
+def _dirichlet(alpha_p: Formula, alpha_q: Formula) -> list[Formula]:
+    a = named("a", Where(alpha_p > 0, alpha_p, sp.nan))
+    b = named("b", Where(alpha_q > 0, alpha_q, sp.nan))
+    gap = named("gap", b - a)
+    a_total, b_total = named("a_total", Total(a)), named("b_total", Total(b))
+    gap_total = named("gap_total", Total(gap))
+
+    # x log(x) is homogeneous: its share depends only on how far b is from a multiple of a.
+    near = abs(gap_total) < a_total / 2
+    guess = named("guess", Where(near, 1 + gap_total / a_total, b_total / a_total))
+    rough = named("rough", Residual(b, guess, a))
+    correction = named("correction", Total(rough) / a_total)
+    excess = named("excess", rough - correction * a)
+    multiple = named("multiple", named("ratio", guess + correction) * a)
+
+    # An entry that is nearly the whole total would cancel against it, so the two are paired.
+    leads = named("leads", a > 3 * a_total / 4)
+    a_rest = named("a_rest", Total(Where(leads, 0, a)))
+    gap_rest = named("gap_rest", Total(Where(leads, 0, gap)))
+    a_lead = named("a_lead", Total(Where(leads, a, 0)))
+    b_lead = named("b_lead", Total(Where(leads, b, 0)))
+    gap_lead = named("gap_lead", b_lead - a_lead)
+    between = named("between", b_lead + a_rest)
+    absent = named("absent", Where(a_lead > 0, 0, a_total))  # with no such entry, any equal pair does
+    b_one, a_one = named("b_one", b_lead + absent), named("a_one", a_lead + absent)
+    before = stable.remainder_divergence(b_one, a_one, gap_lead)
+    after = stable.remainder_divergence(between, a_total, gap_lead)
+    drop = stable.remainder_drop(b_one, a_one, gap_lead, a_rest)
+    of_totals = (
+        named("paired", Where(a_rest < HALF, drop, before - after))
+        - stable.remainder_divergence(b_total, between, gap_rest)
+        - gap_rest * stable.remainder_slope(between, a_total, gap_lead)
+    )
+    of_entries = stable.entropy_divergence(b, multiple, excess) + Where(
+        leads, 0, stable.remainder_divergence(b, a, gap)
+    )
+    # The gradient is linear in the excess, where the value is quadratic, so it is refined again.
+    finer = named("finer", Residual(rough, correction, a))
+    finest = named("finest", finer - named("drift", Total(finer) / a_total) * a)
+    by_p = gap_total * stable.remainder_curvature(a_total) - gap * stable.remainder_curvature(a)
+    by_q = stable.remainder_slope(b, a, gap) - stable.remainder_slope(b_total, a_total, gap_total)
+    return [
+        Total(named("of_entries", of_entries)) + named("of_totals", of_totals),
+        by_p - finest / a,
+        by_q + stable.log_ratio(b, multiple, finest),
+    ]
+
+
+def derived(kind: str) -> list[Formula]:
+    """The derived divergence and its gradient, as formulas over arrays."""
+    formula = divergence(kind)
+    totals = {total: Total(entry) for entry, total in formula.totals.items()}
+    value = Total(formula.of_entry) + formula.of_totals
+    return [part.xreplace(totals) for part in (value, *formula.gradient)]
+
+
+@functools.cache
+def stable_divergence(kind: str) -> Routine:
+    """KL for "gaussian" or "dirichlet", as a routine of the parameters of p and then of q."""
+    parameters = divergence(kind).parameters
+    arrays = [sp.Symbol(parameter.name) for parameter in parameters]
+    forms = {"gaussian": _gaussian, "dirichlet": _dirichlet}[kind](*arrays)
+    value, *gradient = checked(forms, kind)
+    doc = f"KL(p || q) between {kind.title()} vectors of one shape, in stable form."
+    return Routine(f"_kl_{kind}", arrays, Scalar(value), doc, gradient=gradient)
+
+
+def checked(forms: list[Formula], kind: str) -> list[Formula]:
+    """Compare a value and its gradient with the derived ones in 60 digits, on every branch."""
+    names = [parameter.name for parameter in divergence(kind).parameters]
+    rng = random.Random(0)
+    for scales in [(1, 1e-4, 1e-5), (0.3, 2, 5), (1e8, 1e7, 1e8), (40, 0.1, 0.2)]:
+        for step in (1e-5, 0.5, 8):
+            p = [[s * rng.uniform(1, 2) for s in scales] for _ in range(len(names) // 2)]
+            q = np.array(p) * np.exp([[rng.uniform(-step, step) for _ in row] for row in p])
+            values = dict(zip(names, [*p, *q], strict=True))
+            truths = evaluate(derived(kind), values)
+            for precision, tolerance in _TOLERANCE.items():
+                for got, truth in zip(evaluate(forms, values, precision), truths, strict=True):
+                    if not mpmath.norm(got - truth) <= tolerance * mpmath.norm(truth):
+                        raise ArithmeticError(f"the stable {kind} KL is wrong at {values}")
+    return forms

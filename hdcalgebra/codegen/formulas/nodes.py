@@ -1,0 +1,143 @@
+"""What a formula needs beyond SymPy to describe array code: names, sums and subroutines.
+
+A symbol stands for an array or a number, and arithmetic works entry by entry.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+Formula = Any  # SymPy is not typed
+
+
+class _Node(sp.Expr):  # type: ignore[misc]
+    """An expression that SymPy's arithmetic treats as one opaque number."""
+
+    is_commutative = True
+    is_number = False
+
+    def __new__(cls, *args: Formula) -> Formula:
+        checked = (Str(a) if isinstance(a, str) else sp.sympify(a, strict=True) for a in args)
+        return sp.Expr.__new__(cls, *checked)
+
+
+class Named(_Node):
+    """`Named(name, value)`: a local variable. Nothing is moved into or out of it."""
+
+    def _eval_derivative(self, symbol: Formula) -> Formula:
+        return self.args[1].diff(symbol)
+
+
+class Code(_Node):
+    """`Code(template, *operands)`: array plumbing, written in JAX with `{0}`, `{1}`, ..."""
+
+
+class Total(_Node):
+    """The sum over an axis, which is kept with length 1."""
+
+    def __new__(cls, summand: Formula, axis: int = -1) -> Formula:
+        return super().__new__(cls, summand, axis)
+
+
+class Scalar(_Node):
+    """Drops a last axis of length 1."""
+
+
+class Where(_Node):
+    """`Where(condition, a, b)`: a choice between values that are both finite.
+
+    It is cheaper than `Piecewise`, which keeps a singular branch out of the gradient.
+    """
+
+
+class Residual(_Node):
+    """`Residual(b, c, a)`: `b - c*a`, without the rounding of the product."""
+
+
+class Others(_Node):
+    """`Total(x) - x` for `x >= 0`, accurate even where one entry holds nearly all of the total."""
+
+
+class Series(_Node):
+    """`Series(single, double, *points)`: the sum of `c[k]` times all monomials of degree `k`.
+
+    At one point that is a polynomial. The coefficients `c` are the tuple `single` for float32
+    points and the tuple `double` for float64.
+    """
+
+
+def named(name: str, value: Formula) -> Formula:
+    """Give `value` a name in the generated code, and protect it from rearrangement."""
+    return Named(name, value)
+
+
+class Call(_Node):
+    """A call of a `Routine`. Each routine has its own subclass."""
+
+    routine: ClassVar[Routine]
+
+
+class Routine:
+    """A formula that becomes a Python function. Call it to use it inside another formula.
+
+    `meaning` is the textbook formula that a stable `result` stands for, and `gradient` holds the
+    derivatives of a scalar result by each parameter, for use in place of autodiff.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        parameters: Sequence[Formula],
+        result: Formula | tuple[Formula, ...],
+        doc: str,
+        *,
+        meaning: Formula | None = None,
+        gradient: Sequence[Formula] = (),
+    ) -> None:
+        self.name, self.doc = name, doc
+        self.parameters, self.result = tuple(parameters), result
+        self.meaning, self.gradient = meaning, tuple(gradient)
+        self._call = type(name, (Call,), {"routine": self})
+
+    def __call__(self, *arguments: Formula) -> Formula:
+        if len(arguments) != len(self.parameters):
+            raise TypeError(f"{self.name} takes {len(self.parameters)} arguments")
+        return self._call(*arguments)
+
+
+def stable_form(build: Callable[..., tuple[Formula, Formula]]) -> Routine:
+    """Make a private routine of a function that returns `(meaning, stable form)`."""
+    parameters = [sp.Symbol(name) for name in inspect.signature(build).parameters]
+    meaning, result = build(*parameters)
+    return Routine(
+        f"_{build.__name__}", parameters, result, inspect.getdoc(build) or "", meaning=meaning
+    )
+
+
+def plain(formula: Formula) -> Formula:
+    """The formula without its names, and with each routine written out as what it means."""
+
+    @functools.cache
+    def visit(node: Formula) -> Formula:
+        if not node.args:
+            return node
+        arguments = [visit(argument) for argument in node.args]
+        if isinstance(node, Named):
+            return arguments[1]
+        if isinstance(node, Call):
+            routine = node.routine
+            body = routine.result if routine.meaning is None else routine.meaning
+            return visit(body).xreplace(dict(zip(routine.parameters, arguments, strict=True)))
+        if isinstance(node, Residual):
+            return arguments[0] - arguments[1] * arguments[2]
+        if isinstance(node, Others):
+            return Total(arguments[0]) - arguments[0]
+        return node.func(*arguments)
+
+    return visit(sp.sympify(formula, strict=True))
