@@ -1,0 +1,14 @@
+"""Timing that compares fairly on a busy machine."""
+
+import time
+
+
+def interleaved(contenders, rounds=7):
+    """The best time in seconds of each function. Each round runs them all, one after another."""
+    best = dict.fromkeys(contenders, float("inf"))
+    for _ in range(rounds):
+        for name, function in contenders.items():
+            start = time.perf_counter()
+            function()
+            best[name] = min(best[name], time.perf_counter() - start)
+    return best

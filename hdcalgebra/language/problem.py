@@ -1,0 +1,164 @@
+"""A term or claim with its meaning fixed: the model, the kinds of its names, its conditions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from hdcalgebra.language.nodes import STATISTICS, Node, literal_integer, node, number, walk
+from hdcalgebra.models import Draw, Model, Normal, Phases, Rule, Signs
+
+VECTOR_KINDS = (
+    *("bipolar", "real", "complex", "phasor", "unitary"),
+    *("gaussian", "dirichlet", "normal", "levels"),
+)
+SCALAR_KINDS = ("scalar", "integer", "count")
+COMPLEX_KINDS = ("complex", "phasor", "levels")
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What every engine reads.
+
+    `sides` holds one node for a term and two for a claim. `kinds` has every free name, in order of
+    appearance; `families` are the subscripted ones. `written` is the tree before elaboration, and
+    `let` and the texts are what the user gave.
+    """
+
+    model: Model
+    sides: tuple[Node, ...]
+    kinds: Mapping[str, str]
+    families: frozenset[str]
+    given: Node | None
+    exactly_when: Node | None
+    written: Node
+    text: str
+    let: Mapping[str, str]
+    given_text: str | None = None
+    exactly_when_text: str | None = None
+
+    def relaxed(self) -> "Problem":
+        """The same problem with undeclared vectors taken as any real or complex ones."""
+        wider = {} if self.model.levels else {"bipolar": "real", "phasor": "complex"}
+        kinds = {n: k if n in self.let else wider.get(k, k) for n, k in self.kinds.items()}
+        return replace(self, kinds=kinds)
+
+    def names(self, *kinds: str) -> list[str]:
+        """The free names of these kinds."""
+        return [name for name, kind in self.kinds.items() if kind in kinds]
+
+    @property
+    def conditions(self) -> tuple[Node, ...]:
+        """`given` and `exactly_when`, where they are present."""
+        return tuple(c for c in (self.given, self.exactly_when) if c is not None)
+
+    @property
+    def is_statistical(self) -> bool:
+        """Whether a side uses E, Var, Cov, limit or KL."""
+        return any(term.op in STATISTICS for term in walk(*self.sides))
+
+    def draw_of(self, name: str) -> Draw | None:
+        """How independent entries of a vector are drawn, if its kind has such a draw."""
+        if self.kinds[name] == self.model.draw.kind:
+            return self.model.draw
+        return {"bipolar": Signs(), "phasor": Phases(), "normal": Normal()}.get(self.kinds[name])
+
+
+def is_complex(term: Node, kinds: Mapping[str, str]) -> bool:
+    """Whether a term may have entries that are not real."""
+    if term.op in ("vector", "member"):
+        return kinds[term.value] in COMPLEX_KINDS
+    real = not term.is_vector or term.op == "Var"
+    return not real and any(is_complex(arg, kinds) for arg in term.args)
+
+
+def is_bipolar(term: Node, kinds: Mapping[str, str], model: Model) -> bool:
+    """Whether the form of a term shows that its entries are +1 or -1."""
+    rules = model.rules
+    match term.op:
+        case "vector" | "member":
+            return kinds[term.value] == "bipolar"
+        case "sign":
+            return True
+        case "scale":
+            sign = literal_integer(term.args[0]) in (1, -1)
+            return sign and is_bipolar(term.args[1], kinds, model)
+        case "shift" | "permute":
+            used: tuple[Rule, ...] = ()
+        case "bind" | "inverse" | "one":
+            used = (getattr(rules, term.op),)
+        case "power" | "bind_over":
+            used = rules
+        case _:
+            return False
+    return all(len(rule) == 1 and rule[0].plain for rule in used) and all(
+        is_bipolar(arg, kinds, model) for arg in term.args if arg.is_vector
+    )
+
+
+def has_phases(term: Node, kinds: Mapping[str, str], model: Model) -> bool:
+    """Whether a term has fractional powers: unit phases in the basis where binding multiplies."""
+    match term.op:
+        case "vector" | "member":
+            return kinds[term.value] == model.phase_kind
+        case "scale":
+            return literal_integer(term.args[0]) in (1, -1) and has_phases(
+                term.args[1], kinds, model
+            )
+        case "shift" | "permute":
+            kept = model.pointwise or (term.op == "shift" and len(model.shape) == 1)
+            return kept and has_phases(term.args[0], kinds, model)
+        case "bind" | "inverse" | "power" | "bind_over" | "one":
+            vectors = [arg for arg in term.args if arg.is_vector]
+            return bool(model.phase_kind) and all(has_phases(v, kinds, model) for v in vectors)
+    return False
+
+
+def is_integer(term: Node, kinds: Mapping[str, str]) -> bool:
+    """Whether the form of a scalar shows that it is an integer. A range's index is one."""
+    match term.op:
+        case "number":
+            return literal_integer(term) is not None
+        case "name" | "member":
+            return kinds.get(term.value) != "scalar"
+        case "raise":
+            return is_integer(term.args[0], kinds) and (literal_integer(term.args[1]) or -1) > 0
+        case "plus" | "times":
+            return all(is_integer(arg, kinds) for arg in term.args)
+    return term.op in ("d", "floordiv", "mod", "gcd")
+
+
+def is_statistic(term: Node) -> bool:
+    """Whether a term holds a statistic and has no random vector outside one."""
+    found, stack = False, [term]
+    while stack:
+        part = stack.pop()
+        if part.op in STATISTICS:
+            found = True
+        elif part.op in ("vector", "member") and part.is_vector:
+            return False
+        else:
+            stack.extend(part.args)
+    return found
+
+
+def unfold(term: Node, problem: Problem) -> Node:
+    """`norm`, `normalize`, `cos` or `hamming` in smaller operations. Anything else is unchanged."""
+
+    def over(*scalars: Node) -> list[Node]:
+        return [node("raise", scalar, number(-1)) for scalar in scalars]
+
+    match term.op, term.args:
+        case "norm", (x,):
+            return node("raise", node("dot", x, x), number(Fraction(1, 2)))
+        case "normalize", (x,):
+            return node("scale", *over(node("norm", x)), x)
+        case "cos", (x, y):
+            return node("times", node("dot", x, y), *over(node("norm", x), node("norm", y)))
+        case "hamming", (x, y):
+            # Averaged over r, (x / y)**r is 1 where two phases agree and 0 where they differ.
+            q = problem.model.levels or 2
+            powers = [[node("power", v, number(r)) for v in (x, y)] for r in range(2, q)]
+            dots = node("plus", *(node("dot", *pair) for pair in ([x, y], *powers)))
+            agree = node("times", number(Fraction(-1, q)), dots, *over(node("d")))
+            return node("plus", number(1 - Fraction(1, q)), agree)
+    return term

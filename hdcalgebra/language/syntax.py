@@ -1,0 +1,213 @@
+"""Reads text into a tree of what was written. Nothing is evaluated.
+
+The operations of that tree are Python's operators, `neg`, `number`, `name`, `subscript`, `call`,
+`by` (the keyword argument) and `for` (body, start and stop of a generator).
+"""
+
+import ast
+import keyword
+import re
+import warnings
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import accumulate
+
+from hdcalgebra.errors import InputError, TooLarge
+from hdcalgebra.language.nodes import Node, node, number
+
+MOST_CHARACTERS = 200_000
+MOST_DEPTH = 220
+MOST_DIGITS = 1_000
+
+_SPELLINGS = str.maketrans(
+    dict.fromkeys("−–‐‑", "-")
+    | dict.fromkeys("⊗⊛⊙∗×·⋅∘", "*")
+    | dict.fromkeys("\ufeff\u200b", "")
+    | {"∼": "~", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "≡": "==", "²": "**2", "³": "**3"}
+)
+_ADVICE = {
+    "^": "'^' could mean a power or XOR. Write x**2 for a power, and x * y to bind.",
+    "⊕": "'⊕' could mean bundling or XOR. Write bundle(x, y) to bundle, and x * y to bind.",
+    "≈": "A claim is exact. Write '==', and state a likeness as E(cos(x, y)) == ... or by limit().",
+    "⁻": "Write the inverse as ~x or inverse(x).",
+    "⊘": "Write unbinding as unbind(z, y).",
+    "√": "Write a square root as sqrt(d).",
+    "@": "Write the inner product as dot(x, y).",
+    "|": "Write a length as norm(x), 'd divides k' as k % d == 0, and join conditions with 'or'.",
+    "&": "Join conditions with 'and'.",
+}
+_OPERATORS: dict[type[ast.AST], str] = {
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.USub: "neg",
+    ast.Invert: "~",
+    ast.Not: "not",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+
+
+@dataclass(frozen=True)
+class Source:
+    """A tree with the text that it was read from."""
+
+    text: str
+    tree: Node
+    spans: dict[Node, tuple[int, int]]
+
+    def error(self, message: str, place: Node, kind: type[InputError] = InputError) -> InputError:
+        """An error that points at a part of the text."""
+        return kind(message, self.text, self.spans.get(place))
+
+
+def read(text: str) -> Source:
+    """Read a term, a claim or a condition."""
+    if len(text) > MOST_CHARACTERS:
+        raise TooLarge(f"The text has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
+    text = re.sub(r"#.*|\\\r?\n", " ", text).translate(_SPELLINGS)
+    text = re.sub(r"(?<![=!<>~])(?<!\bby)(?<!\bby )=(?!=)", "==", " ".join(text.split()))
+    if not text:
+        raise InputError("The text is empty. Write a claim such as x * y == y * x.")
+    for place, character in enumerate(text):
+        if character in _ADVICE or not character.isprintable():
+            advice = _ADVICE.get(character, f"The character {character!a} has no meaning here.")
+            raise InputError(advice, text, (place, place + 1))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text, mode="eval").body
+        reader = _Reader(text, text.encode())
+        return Source(text, reader.visit(tree), reader.spans)
+    except SyntaxError as error:
+        place = min(error.offset - 1, len(text)) if error.offset else len(text)
+        raise InputError(_syntax_advice(error.msg, text, place), text, (place, place + 1)) from None
+    except (RecursionError, MemoryError):
+        raise _too_deep() from None
+
+
+def _too_deep() -> TooLarge:
+    return TooLarge(
+        f"The text is nested too deeply. The limit is {MOST_DEPTH} levels, and 2,000 operands in "
+        "one chain; write a longer one as bundle(a, b, ...) or bind(a, b, ...)."
+    )
+
+
+def _syntax_advice(message: str, text: str, place: int) -> str:
+    word = re.match(r"\w*", text[place:])
+    if word and keyword.iskeyword(word[0]):
+        return f"{word[0]!r} is a Python keyword and cannot stand here."
+    if "decimal literal" in message or re.search(r"[\w)] $", text[:place]):
+        return f"Cannot read this: {message}. An operator may be missing, as in 2 * x."
+    return f"Cannot read this: {message}."
+
+
+@dataclass(frozen=True)
+class _Reader:
+    text: str
+    encoded: bytes
+    spans: dict[Node, tuple[int, int]] = field(default_factory=dict)
+    places: list[int] = field(default_factory=list)  # the character at each byte offset
+
+    def span(self, tree: ast.expr) -> tuple[int, int]:
+        start, stop = tree.col_offset, tree.end_col_offset or 0
+        if len(self.encoded) == len(self.text):
+            return start, stop
+        if not self.places:
+            self.places.extend(accumulate((b & 0xC0 != 0x80 for b in self.encoded), initial=0))
+        return self.places[start], self.places[stop]
+
+    def error(self, message: str, tree: ast.expr) -> InputError:
+        return InputError(message, self.text, self.span(tree))
+
+    def visit(self, tree: ast.expr) -> Node:
+        built = self.build(tree)
+        if built.depth > MOST_DEPTH:
+            raise _too_deep()
+        self.spans.setdefault(built, self.span(tree))
+        return built
+
+    def build(self, tree: ast.expr) -> Node:
+        match tree:
+            case ast.Name(id=name):
+                return node("name", value=name)
+            case ast.Constant(value=value) if type(value) in (int, float):
+                return self.number(tree, value)
+            case ast.BinOp(op=ast.Add() | ast.Sub()):
+                return self.chain(tree, "+", (ast.Add, ast.Sub))
+            case ast.BinOp(op=ast.Mult()):
+                return self.chain(tree, "*", (ast.Mult,))
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return node(_OPERATORS[type(op)], self.visit(left), self.visit(right))
+            case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+                return self.visit(operand)
+            case ast.UnaryOp(op=unary, operand=operand):
+                return node(_OPERATORS[type(unary)], self.visit(operand))
+            case ast.BoolOp(op=joint, values=values):
+                return node(_OPERATORS[type(joint)], *map(self.visit, values))
+            case ast.Compare(ops=ops) if all(type(op) in _OPERATORS for op in ops):
+                sides = [self.visit(side) for side in (tree.left, *tree.comparators)]
+                links = [node(_OPERATORS[type(op)], *sides[k : k + 2]) for k, op in enumerate(ops)]
+                return node("and", *links) if links[1:] else links[0]
+            case ast.Subscript(value=ast.Name(id=name), slice=index):
+                return node("subscript", self.visit(index), value=name)
+            case ast.Call(func=ast.Name(id=name), args=args, keywords=keywords):
+                parts = [*map(self.argument, args), *map(self.keyword, keywords)]
+                return node("call", *parts, value="permute" if name in ("ρ", "rho") else name)
+        raise self.error("This is not part of the claim language.", tree)
+
+    def number(self, tree: ast.expr, value: object) -> Node:
+        written = self.text[slice(*self.span(tree))].replace("_", "")
+        exponent = "" if isinstance(value, int) else written.lower().partition("e")[2]
+        if len(written) > MOST_DIGITS or abs(int(exponent or 0)) > MOST_DIGITS:
+            raise TooLarge(f"A number has more than {MOST_DIGITS:,} digits.")
+        return number(value if isinstance(value, int) else Fraction(written))
+
+    def chain(self, tree: ast.expr, op: str, links: tuple[type[ast.operator], ...]) -> Node:
+        """Operands joined from the left, read without recursion."""
+        pending = []
+        while isinstance(tree, ast.BinOp) and isinstance(tree.op, links):
+            pending.append(tree)
+            tree = tree.left
+        operands = [self.visit(tree)]
+        for link in reversed(pending):
+            operand = self.visit(link.right)
+            if isinstance(link.op, ast.Sub):
+                operand = node("neg", operand)
+                self.spans.setdefault(operand, self.span(link.right))
+            operands.append(operand)
+        return node(op, *operands)
+
+    def keyword(self, argument: ast.keyword) -> Node:
+        if argument.arg != "by" or not isinstance(argument.value, ast.Name):
+            raise self.error("The only keyword is by=P, with a permutation's name.", argument.value)
+        built = node("by", value=argument.value.id)
+        self.spans.setdefault(built, self.span(argument.value))
+        return built
+
+    def argument(self, tree: ast.expr) -> Node:
+        if not isinstance(tree, ast.GeneratorExp | ast.ListComp):
+            return self.visit(tree)
+        match tree.generators:
+            case [
+                ast.comprehension(
+                    target=ast.Name(id=index),
+                    iter=ast.Call(
+                        func=ast.Name(id="range"), args=[_] | [_, _] as ends, keywords=[]
+                    ),
+                    ifs=[],
+                    is_async=0,
+                )
+            ]:
+                bounds = [number(0), *map(self.visit, ends)][-2:]
+                built = node("for", self.visit(tree.elt), *bounds, value=index)
+                self.spans.setdefault(built, self.span(tree))
+                return built
+        raise self.error("Write one loop: '... for j in range(n)' or 'range(start, stop)'.", tree)

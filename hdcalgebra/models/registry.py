@@ -1,0 +1,58 @@
+"""Finds a model by its name."""
+
+import re
+import sys
+from importlib import import_module
+from typing import Any
+
+from hdcalgebra.errors import Error, InputError, suggestion
+from hdcalgebra.models.builtin import BUILT_IN
+from hdcalgebra.models.definition import Model
+
+_BY_NAME = {model.name.replace("-", ""): model for model in BUILT_IN}
+_ADDED = ("PERMUTED-HRR", "BLOCKS-4", "BLOCKSIZE-8", "MOD-5")
+
+
+def shipped_model(name: str) -> Model:
+    """A model of this package, by name in any letter case. It imports no code of the user's."""
+    key = re.sub(r"[\s_\-‐‑–−]", "", name).upper()
+    if key in _BY_NAME:
+        return _BY_NAME[key]
+    added = import_module("hdcalgebra.models.added")
+    model: Model | None = added.PERMUTED_CONVOLUTION if key == "PERMUTEDHRR" else None
+    if match := re.fullmatch(r"(BLOCKS|BLOCKSIZE|MOD)([0-9]{1,6})", key):
+        option = {"BLOCKS": "blocks", "BLOCKSIZE": "size"}.get(match[1])
+        number = int(match[2])
+        model = added.block_convolution(**{option: number}) if option else added.modular(number)
+    if model is None:
+        names = [built_in.name for built_in in BUILT_IN]
+        raise InputError(
+            f"Unknown model {name[:80]!r}.{suggestion(name, [*names, *_ADDED])} The models are "
+            f"{', '.join(names)}, PERMUTED-HRR, BLOCKS-n, BLOCKSIZE-n and MOD-q; "
+            "name your own as package.module:object."
+        )
+    return model
+
+
+def get_model(model: Model | str) -> Model:
+    """A model itself, one that ships by its name, or a user's own by `package.module:object`."""
+    found = model
+    if isinstance(model, str):
+        found = load_object(model) if ":" in model else shipped_model(model)
+    if not isinstance(found, Model):
+        raise InputError(f"Expected a model or its name, but {model!r} is {type(found).__name__}.")
+    return found
+
+
+def load_object(reference: str) -> Any:
+    """Import `package.module:object`, looking in the current folder last."""
+    module, _, name = reference.strip().partition(":")
+    sys.path.append("")
+    try:
+        return getattr(import_module(module.removesuffix(".py")), name)
+    except Error:
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot load {reference!r}: {type(error).__name__}: {error}") from None
+    finally:
+        del sys.path[len(sys.path) - 1 - sys.path[::-1].index("")]
