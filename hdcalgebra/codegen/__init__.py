@@ -1,0 +1,6 @@
+"""From terms and formulas to JAX source."""
+
+from hdcalgebra.codegen.compiler import compile, compile_node
+from hdcalgebra.codegen.kernel import Kernel
+
+__all__ = ["Kernel", "compile", "compile_node"]

@@ -1,0 +1,222 @@
+"""A term as one Python function: its parameters, their checks, its body and its docstring."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+
+from hdcalgebra.codegen import emit, integers
+from hdcalgebra.codegen.lowering import Lowering
+from hdcalgebra.codegen.operations import CODES, ENTRIES, Operations
+from hdcalgebra.codegen.script import Form, Script
+from hdcalgebra.language import Node, Problem, show, walk
+from hdcalgebra.language.nodes import RANGES
+from hdcalgebra.language.problem import COMPLEX_KINDS, VECTOR_KINDS, is_bipolar, is_complex
+from hdcalgebra.models import Model, m
+
+_ASSUMED = {
+    "bipolar": "entries +1 or -1",
+    "phasor": "entries of modulus 1",
+    "unitary": "unitary",
+    "permutation": "moves entry i to the place that it holds at i",
+}
+
+
+def side_check(model: Model, name: str) -> list[str]:
+    """The line that finds the model's size m, if that is not d."""
+    if model.shape == (m,):
+        return []
+    rule = f"{sympy.prod(model.shape)} for a whole number m"
+    return [f'{name} = _side(d, {model.dimension(1)}, {model.shape.count(m)}, "{rule}")']
+
+
+@dataclass(frozen=True)
+class Function:
+    """The function for `term`, whose body computes `optimised`, an equal term."""
+
+    problem: Problem
+    term: Node
+    optimised: Node
+    name: str = "kernel"
+    packed: bool = False
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        used = {part.value for part in walk(self.term) if part.op != "number"}
+        return {name: kind for name, kind in self.problem.kinds.items() if name in used}
+
+    @cached_property
+    def names(self) -> emit.Names:
+        return emit.Names([self.name, "dtype", "batch"])
+
+    @cached_property
+    def spelling(self) -> dict[str, str]:
+        indices = [part.value for part in walk(self.term) if part.op in RANGES]
+        return {name: self.names.fresh(name) for name in dict.fromkeys([*self.kinds, *indices])}
+
+    @cached_property
+    def static(self) -> frozenset[str]:
+        both = (integers.static_names(t, self.problem) for t in (self.term, self.optimised))
+        return frozenset().union(*both)
+
+    @property
+    def static_parameters(self) -> tuple[str, ...]:
+        return (*(self.spelling[name] for name in self.kinds if name in self.static), "d")
+
+    @cached_property
+    def counts(self) -> Mapping[str, Mapping[str, set[tuple[int, int]]]]:
+        return integers.implied_counts(self.term, self.problem)
+
+    def storage(self, name: str) -> str:
+        """How an argument is held: words, bits, residues, complex, real or integer."""
+        kind, levels = self.kinds[name], self.problem.model.levels
+        if kind == "bipolar" and (self.packed or levels):
+            return "words" if self.packed else "bits"
+        if kind in COMPLEX_KINDS:
+            return "residues" if levels else "complex"
+        return "real" if kind in (*VECTOR_KINDS, "scalar") else "integer"
+
+    def axes(self, name: str) -> tuple[str, ...]:
+        entries = "words" if self.storage(name) == "words" else "d"
+        is_vector = self.kinds[name] in (*VECTOR_KINDS, "permutation")
+        return ("n",) * (name in self.problem.families) + (entries,) * is_vector
+
+    @property
+    def arrays(self) -> list[str]:
+        return [name for name in self.kinds if name not in self.static]
+
+    @property
+    def form(self) -> Form:
+        """The form of the result, which depends on the term as it was written."""
+        model = self.problem.model
+        bits = self.packed and is_bipolar(self.term, self.problem.kinds, model)
+        return CODES if self.term.is_vector and (bits or model.levels) else ENTRIES
+
+    @property
+    def complex_result(self) -> bool:
+        phasors = self.problem.model.draw.kind == "phasor" and self.term.is_vector
+        return self.form == ENTRIES and (phasors or is_complex(self.term, self.problem.kinds))
+
+    def source(self, summary: str, notes: Sequence[str] = ()) -> str:
+        static = ", ".join(f'"{name}"' for name in self.static_parameters)
+        doc = "\n\n".join([emit.wrap(summary), *notes, self._shapes()])
+        jit = f"jax.jit(static_argnames=[{static}])"
+        return emit.function(self.name, self._parameters(), "Array", doc, self._body(), [jit])
+
+    def _parameters(self) -> list[str]:
+        def annotation(name: str) -> str:
+            return "Array" if self.axes(name) else "ArrayLike"
+
+        fixed = [name for name in self.kinds if name in self.static]
+        return [
+            *(f"{self.spelling[name]}: {annotation(name)}" for name in self.arrays),
+            "*",
+            *(f"{self.spelling[n]}: int{' | None = None' * (n in self.counts)}" for n in fixed),
+            "d: int" if self.packed and not self._gives_d else "d: int | None = None",
+        ]
+
+    @property
+    def _gives_d(self) -> bool:
+        return any("d" in self.axes(name) for name in self.arrays)
+
+    def _body(self) -> list[str]:
+        model, spelling = self.problem.model, self.spelling
+        side = "d" if model.shape == (m,) else self.names.fresh("m")
+        has_complex = any(self.storage(name) in ("complex", "residues") for name in self.kinds)
+        script = Script(self.names)
+        ops = Operations(model, script, side, self.packed, has_complex)
+        looped = integers.looped_indices(self.optimised, self.problem)
+        lowering = Lowering(self.problem, ops, spelling, self.static, looped)
+        result = lowering.result(self.optimised, self.form)
+        if self.complex_result and not is_complex(self.optimised, self.problem.kinds):
+            result = f"_complex({result}, dtype)"
+        if not lowering.free(self.optimised).issuperset(self.arrays) or looped:
+            size = "-(-d // 32)" if self.packed and self.form == CODES else "d"
+            shape = f"(*batch, {size})" if self.term.is_vector else "batch"
+            result = f"jnp.broadcast_to({result}, {shape})"
+        lines = [*self._conversions(), *self._counts(), *script.lines, f"return {result}"]
+        if any(re.search(r"(?<![.\w])dtype\b(?!=)", line) for line in lines):
+            floats = [spelling[n] for n in self.arrays if self.storage(n) in ("real", "complex")]
+            lines.insert(0, f"dtype = _precision({', '.join(floats)})")
+        described = [f"{spelling[n]}=({spelling[n]}, {self.axes(n)})" for n in self.arrays]
+        shapes = f"_shapes({', '.join(['d', *described])})".replace("'", '"')
+        batch = "batch" if "broadcast_to" in result else "_"
+        return [f"d, {batch} = {shapes}", *side_check(model, side), *lines]
+
+    def _conversions(self) -> list[str]:
+        return [
+            f"{self.spelling[name]} = "
+            + conversion(self.spelling[name], self.storage(name), self.problem.model)
+            for name in self.arrays
+        ]
+
+    def _counts(self) -> list[str]:
+        lines = []
+        for name in filter(self.static.__contains__, self.kinds):
+            n, implied = self.spelling[name], ""
+            for family, needs in self.counts.get(name, {}).items():
+                length = f"{self.spelling[family]}.shape[-{len(self.axes(family))}]"
+                widest = sorted({(a, max(c for k, c in needs if k == a)) for a, _ in needs})
+                fits = [_solved(length, a, b) for a, b in widest]
+                fit = f"min({', '.join(fits)})" if fits[1:] else fits[0]
+                implied += f", {self.spelling[family]}={fit}"
+            check = "_length" if self.kinds[name] == "count" else "_count"
+            lines.append(f'{n} = {check}("{n}", {n}{implied})')
+        return lines
+
+    def _held(self, storage: str) -> str:
+        return {
+            "words": "uint32, from pack",
+            "bits": "bool",
+            "residues": f"integers mod {self.problem.model.levels}",
+        }.get(storage, storage)
+
+    def _shapes(self) -> str:
+        lines = ["Args:"]
+        for name, kind in self.kinds.items():
+            if name in self.static:
+                families = ", ".join(self.spelling[f] for f in self.counts.get(name, ()))
+                about = "a plain integer" + f", by default from the length of {families}" * (
+                    name in self.counts
+                )
+            else:
+                about = f"{_shape(self.axes(name))}, {self._held(self.storage(name))}"
+                if kind in _ASSUMED and self.storage(name) not in ("words", "bits"):
+                    about += f"; assumed: {_ASSUMED[kind]}"
+            lines.append(f"    {self.spelling[name]}: {about}.")
+        lines.append(f"    d: the dimension{', by default from the arrays' * self._gives_d}.")
+        storage = "complex" if self.complex_result else "real"
+        if self.form == CODES:
+            levels = self.problem.model.levels
+            storage = "words" if self.packed else "bits" if levels == 2 else "residues"
+        axes = ("words" if storage == "words" else "d",) * self.term.is_vector
+        return "\n".join([*lines, "", "Returns:", f"    {_shape(axes)}, {self._held(storage)}."])
+
+    @property
+    def formula(self) -> str:
+        return show(self.term)
+
+
+def conversion(x: str, storage: str, model: Model) -> str:
+    """Source that checks an argument's type and gives it the one that the kernel computes in."""
+    return {
+        "words": f'_trim(_typed("{x}", {x}, "uint32", "pack it first"), d)',
+        "bits": f'_typed("{x}", {x}, "bool", "pass {x} == 1 for 0 and 1, or {x} < 0 for signs")',
+        "residues": f'_residue(_integers("{x}", {x}), {model.levels})',
+        "complex": f"_complex({x}, dtype)",
+        "real": f'_real("{x}", {x}, dtype)',
+        "integer": f'_integers("{x}", {x})',
+    }[storage]
+
+
+def _solved(length: str, a: int, b: int) -> str:
+    """The largest n with a * n + b <= length."""
+    rest = f"{length} {'-' if b > 0 else '+'} {abs(b)}" if b else length
+    return rest if a == 1 else f"({rest}) // {a}"
+
+
+def _shape(axes: tuple[str, ...]) -> str:
+    spelled = {"n": "members", "words": "ceil(d / 32)"}
+    return f"({', '.join(['...', *(spelled.get(axis, axis) for axis in axes)])})"

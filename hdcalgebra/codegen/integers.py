@@ -1,0 +1,165 @@
+"""Which integers may be traced, and Python source for the numbers that are known when tracing."""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from hdcalgebra.codegen.operations import multiplies
+from hdcalgebra.errors import Unsupported
+from hdcalgebra.language import Node, Problem, node, number, show, substitute, walk
+from hdcalgebra.language.nodes import RANGES
+from hdcalgebra.language.problem import is_integer
+
+_PRECEDENCE = {"plus": 1, "times": 2, "floordiv": 2, "mod": 2}
+_OPERATORS = {"floordiv": " // ", "mod": " % "}
+_ATOM, _MOST_INFIX = 9, 12
+Linear = dict[str, Fraction]  # the constant has the key ""
+
+
+def _fixed_parts(term: Node, problem: Problem) -> Iterator[Node]:
+    """The scalars that cannot be traced at all: they fix a shape or the length of a loop."""
+    for part in walk(term):
+        if part.op in RANGES:
+            yield from part.args[1:]
+        elif part.op == "power" and not multiplies(problem.model):
+            yield part.args[1]
+
+
+def _inexact_parts(term: Node, problem: Problem) -> Iterator[Node]:
+    """Integer expressions that 32-bit arrays could get wrong, and subscripts that are checked."""
+
+    def risky(part: Node, modular: bool) -> Iterator[Node]:
+        multiplied = part.op == "times" and not modular and _negation(part) is None
+        if multiplied or part.op == "raise" or not is_integer(part, problem.kinds):
+            yield part
+        elif part.op in ("plus", "times"):
+            yield from (found for arg in part.args for found in risky(arg, modular))
+
+    for part in walk(term):
+        if part.op == "member":
+            yield part.args[0]
+        elif part.op in ("shift", "permute"):
+            yield from risky(part.args[1], part.op == "shift")
+        elif part.op == "power" and is_integer(part.args[1], problem.kinds):
+            yield from risky(part.args[1], False)
+        elif part.op in ("floordiv", "mod", "gcd"):
+            yield from (p for arg in part.args for p in risky(arg, False))
+
+
+def static_names(term: Node, problem: Problem) -> frozenset[str]:
+    """The integers that must be plain Python ones. All others may be traced."""
+    parts = list(walk(*_fixed_parts(term, problem), *_inexact_parts(term, problem)))
+    for part in parts:
+        if part.op == "member":
+            raise Unsupported(
+                f"{show(part)} cannot be compiled here. A member of a family of integers may be "
+                "part of a shift, but not of a subscript or a range: index the array first."
+            )
+    return frozenset(p.value for p in parts if p.op == "name" and p.value in problem.kinds)
+
+
+def looped_indices(term: Node, problem: Problem) -> frozenset[str]:
+    """The indices that fix a shape inside their own range, and so cannot be array axes."""
+    parts = walk(*_fixed_parts(term, problem))
+    return frozenset(p.value for p in parts if p.op == "name" and p.value not in problem.kinds)
+
+
+def _negation(term: Node) -> Node | None:
+    """The x in -x."""
+    if term.op == "number" and term.value < 0:
+        return number(-term.value)
+    negated = term.op == "times" and len(term.args) == 2 and term.args[0] is number(-1)
+    return term.args[1] if negated else None
+
+
+def python(term: Node, spelling: Mapping[str, str], context: int = 0) -> str:
+    """Python source for a scalar made of numbers, d and plain integers. Integers stay exact."""
+    level, args = _PRECEDENCE.get(term.op, _ATOM), term.args
+    match term.op:
+        case "number":
+            code, level = str(term.value).replace("/", " / "), 2 if term.value % 1 else _ATOM
+        case "d" | "name":
+            code = spelling[term.value] if term.value else "d"
+        case "raise":
+            code = f"_raise({python(args[0], spelling)}, {python(args[1], spelling)})"
+        case "gcd":
+            code = f"math.gcd({whole(args[0], spelling)}, {whole(args[1], spelling)})"
+        case "floordiv" | "mod":
+            code = _OPERATORS[term.op].join(whole(arg, spelling, 3) for arg in args)
+        case "sum_over":
+            loop = f"for {spelling[term.value]} in {span(term, spelling)}"
+            code = f"sum({python(args[0], spelling)} {loop})"
+        case _ if len(args) > _MOST_INFIX:
+            listed = ", ".join(python(arg, spelling) for arg in args)
+            code, level = f"{'sum' if term.op == 'plus' else 'math.prod'}([{listed}])", _ATOM
+        case "plus":
+            code = python(args[0], spelling, 1)
+            for arg in args[1:]:
+                opposite = _negation(arg)
+                code += f" {'-' if opposite else '+'} {python(opposite or arg, spelling, 2)}"
+        case _ if opposite := _negation(term):
+            code = f"-{python(opposite, spelling, 3)}"
+        case _:
+            code = " * ".join(python(arg, spelling, 3) for arg in args)
+    return f"({code})" if level < context else code
+
+
+def whole(term: Node, spelling: Mapping[str, str], context: int = 0) -> str:
+    """The same for a scalar that must be an integer, which is checked unless its form shows it."""
+    if is_integer(term, {}):
+        return python(term, spelling, context)
+    return f"_whole({python(term, spelling)})"
+
+
+def span(term: Node, spelling: Mapping[str, str]) -> str:
+    """Python source for the indices of a range."""
+    return f"_span({whole(term.args[1], spelling)}, {whole(term.args[2], spelling)})"
+
+
+def _linear(term: Node) -> Linear | None:
+    """The coefficients of a sum of multiples of names."""
+    if term.op in ("number", "name"):
+        return {"": term.value} if term.op == "number" else {term.value: Fraction(1)}
+    parts = [part for arg in term.args if (part := _linear(arg)) is not None]
+    if term.op not in ("plus", "times") or len(parts) < len(term.args):
+        return None
+    if term.op == "plus":
+        return {key: sum(p.get(key, 0) for p in parts) for key in set().union(*parts)}
+    *constants, last = sorted(parts, key=lambda part: set(part) != {""})
+    if any(set(part) != {""} for part in constants):
+        return None
+    return {key: c * math.prod(part[""] for part in constants) for key, c in last.items()}
+
+
+def _highest(subscript: Node, ranges: tuple[Node, ...]) -> Linear | None:
+    """The largest value of a linear subscript, in the counts."""
+    for loop in reversed(ranges):
+        rises = (_linear(subscript) or {}).get(loop.value, 0) > 0
+        end = node("plus", loop.args[2], number(-1)) if rises else loop.args[1]
+        subscript = substitute(subscript, {node("name", value=loop.value): end})
+    form = _linear(subscript)
+    return form and {key: c for key, c in form.items() if c}
+
+
+def implied_counts(term: Node, problem: Problem) -> dict[str, dict[str, set[tuple[int, int]]]]:
+    """For each count n, the families whose length it fixes: each needs a * n + b members."""
+    needs: dict[str, set[tuple[str, int, int]]] = {}
+    pending: list[tuple[Node, tuple[Node, ...]]] = [(term, ())]
+    seen = set()
+    while pending:
+        part, ranges = visit = pending.pop()
+        if visit in seen:
+            continue
+        seen.add(visit)
+        pending += [(arg, (*ranges, part) if part.op in RANGES else ranges) for arg in part.args]
+        form = _highest(part.args[0], ranges) if part.op == "member" else None
+        if form and all(c % 1 == 0 for c in form.values()) and len(set(form) - {""}) == 1:
+            (count,) = set(form) - {""}
+            if problem.kinds.get(count) == "count" and form[count] > 0:
+                need = (count, int(form[count]), int(form.get("", 0)) + 1)
+                needs.setdefault(part.value, set()).add(need)
+    counts: dict[str, dict[str, set[tuple[int, int]]]] = {}
+    for family in filter(needs.__contains__, problem.kinds):
+        if len(names := {count for count, _, _ in needs[family]}) == 1:
+            counts.setdefault(names.pop(), {})[family] = {(a, b) for _, a, b in needs[family]}
+    return counts

@@ -1,0 +1,278 @@
+"""A model's operations as source, each in the quickest form that its rules allow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import sympy
+
+from hdcalgebra.codegen.coordinates import Coordinates
+from hdcalgebra.codegen.script import Form, Script, Value
+from hdcalgebra.models import Model, Product
+
+ENTRIES, SPECTRUM, CODES, TALLY = Form.ENTRIES, Form.SPECTRUM, Form.CODES, Form.TALLY
+_MOST_FFT_AXES = 3  # XLA's limit
+_MOST_SUMMED_LEVELS = 256  # a sum of more could overflow 32 bits
+
+
+def multiplies_entries(model: Model) -> bool:
+    """Whether binding multiplies entries, `one` is all ones, and the inverse at most conjugates."""
+    inverse = model.rules.inverse
+    return (
+        model.pointwise
+        and model.rules.one == (Product(sympy.S.One, (), ()),)
+        and [(p.plain, [e.in_place for e in p.entries]) for p in inverse] == [(True, [True])]
+    )
+
+
+def multiplies(model: Model) -> bool:
+    """Whether all that holds of the entries or of the spectrum."""
+    fourier = model.phase_kind and len(model.convolution or ()) <= _MOST_FFT_AXES
+    return multiplies_entries(model) or bool(fourier)
+
+
+@dataclass(frozen=True)
+class Operations:
+    """Writes operations on values. The script has the names `d` and `dtype`."""
+
+    model: Model
+    script: Script
+    side: str
+    packed: bool = False
+    has_complex: bool = False
+
+    @cached_property
+    def coordinates(self) -> Coordinates:
+        return Coordinates(self.model, self.script, self.side)
+
+    @cached_property
+    def convolved(self) -> dict[int, tuple[int, int]]:
+        axes = self.model.convolution or {}
+        return axes if len(axes) <= _MOST_FFT_AXES else {}
+
+    @property
+    def levels(self) -> int:
+        return self.model.levels or 2
+
+    @property
+    def binding_form(self) -> Form:
+        """The form in which the model's own vectors are bound."""
+        if (self.packed or self.model.levels) and multiplies_entries(self.model):
+            return CODES
+        return SPECTRUM if self.convolved else ENTRIES
+
+    def value(self, wish: str, code: str, form: Form = ENTRIES) -> Value:
+        return Value(self.script.let(wish, code), form)
+
+    def convert(self, x: Value, form: Form) -> Value:
+        """The same vector in another form. Only exact phases may become codes."""
+        if x.form == form:
+            return x
+        stem = x.code.partition("[")[0].removesuffix("_hat")
+        if x.form != ENTRIES:
+            return self.convert(self.value(f"{stem}_entries", self._entries(x)), form)
+        if form == SPECTRUM:
+            return self.value(f"{stem}_hat", self._transform(x.code, forward=True), form)
+        bits = f"_pack({x.code} < 0)" if self.packed else f"{x.code} < 0"
+        code = bits if self.levels == 2 else f"_nearest({x.code}, {self.levels}, 1)"
+        return self.value(f"{stem}_codes", code, form)
+
+    def entries(self, x: Value) -> str:
+        return self.convert(x, ENTRIES).code
+
+    def _entries(self, x: Value) -> str:
+        if x.form == SPECTRUM:
+            return self._transform(x.code, forward=False)
+        if x.form == TALLY:
+            return f"_balance({x.code}, d, dtype)"
+        if self.levels > 2:
+            return f"_phases({x.code}, {self.levels}, dtype)"
+        return f"_signs({f'_unpack({x.code}, d)' if self.packed else x.code}, dtype)"
+
+    def _transform(self, x: str, forward: bool) -> str:
+        sizes, grid = self.coordinates.axes, self.coordinates
+        if len(sizes) == 1 and not self.has_complex:
+            return f"_rfft({x})" if forward else f"_irfft({x}, d)"
+        axes = tuple(axis - len(sizes) for axis in self.convolved)
+        if forward or self.has_complex:
+            name = "ifftn" if not forward else "fftn" if self.has_complex else "rfftn"
+            return grid.flat(f"jnp.fft.{name}({grid.grid(x)}, axes={axes})")
+        lengths = ", ".join(sizes[axis] for axis in axes)
+        sizes[axes[-1]] += " // 2 + 1"
+        half = f"_grid({x}, {', '.join(sizes)})"
+        return grid.flat(f"jnp.fft.irfftn({half}, ({lengths},), axes={axes})")
+
+    def _reflected_spectrum(self, x: Value, axes: Sequence[int]) -> str:
+        if not axes:
+            return self.convert(x, SPECTRUM).code
+        if len(axes) == len(self.convolved) and not self.has_complex:
+            return f"jnp.conj({self.convert(x, SPECTRUM).code})"
+        reflected = self.value("reflected", self.coordinates.reflect(self.entries(x), axes))
+        return self.convert(reflected, SPECTRUM).code
+
+    def one(self, want: Form = ENTRIES) -> Value:
+        if want == CODES == self.binding_form:
+            kind = "-(-d // 32), jnp.uint32" if self.packed else "d, bool"
+            return self.value("one", f"jnp.zeros({kind if self.levels == 2 else 'd, int'})", CODES)
+        return Value(self.coordinates.apply("one", self.model.rules.one))
+
+    def entry_wise(self, operands: Sequence[Value]) -> tuple[Form, str] | None:
+        """The form and the operator in which these vectors bind entry by entry, if there is one."""
+        if self.binding_form == CODES and all(x.form == CODES for x in operands):
+            return CODES, "^" if self.levels == 2 else "+"
+        if self.model.pointwise:
+            return ENTRIES, "*"
+        return (SPECTRUM, "*") if multiplies(self.model) else None
+
+    def bind(self, *operands: Value) -> Value:
+        """Binding, folded from the left."""
+        found = self.entry_wise(operands)
+        if found is None or found[1] == "+":
+            return reduce(self._bind_pair, operands)
+        form, operator = found
+        codes = [self.convert(x, form).code for x in operands]
+        return Value(self.script.chain("bound", operator, codes), form)
+
+    def _bind_pair(self, x: Value, y: Value) -> Value:
+        if x.form == y.form == CODES == self.binding_form:
+            return self.value("bound", f"({x.code} + {y.code}) % {self.levels}", CODES)
+        if not self.convolved:
+            rule = self.model.rules.bind
+            return Value(self.coordinates.apply("bound", rule, self.entries(x), self.entries(y)))
+        factors = [
+            self._reflected_spectrum(v, [a for a, signs in self.convolved.items() if signs[k] < 0])
+            for k, v in enumerate((x, y))
+        ]
+        if (coefficient := self.model.rules.bind[0].coefficient) != 1:
+            factors.insert(0, self.coordinates.constant(coefficient))
+        return self.value("bound", " * ".join(factors), SPECTRUM)
+
+    def inverse(self, x: Value, want: Form = ENTRIES) -> Value:
+        rule = self.model.rules.inverse
+        if x.form == CODES == self.binding_form:
+            negates = self.levels > 2 and rule[0].entries[0].conjugate
+            return self.value("inverted", f"-{x.code} % {self.levels}", CODES) if negates else x
+        if SPECTRUM in (x.form, want) and self.convolved and self.model.phase_kind:
+            return self.value("inverted", self._reflected_spectrum(x, [*self.convolved]), SPECTRUM)
+        return Value(self.coordinates.apply("inverted", rule, self.entries(x)))
+
+    def power(self, x: Value, n: str, literal: int | None) -> Value:
+        """Repeated binding. `n` may be traced where the model multiplies."""
+        if x.form == CODES == self.binding_form:
+            if self.levels > 2:
+                conjugates = self.model.rules.inverse[0].entries[0].conjugate
+                times = f"_residue({n if conjugates else f'abs({n})'}, {self.levels})"
+                code = f"_times_mod({x.code}, jnp.asarray({times})[..., None], {self.levels})"
+            else:
+                code = f"jnp.where(jnp.asarray({n} % 2 == 1)[..., None], {x.code}, {x.code} ^ {x.code})"
+            return self.value("power", code, CODES)
+        form = SPECTRUM if self.convolved else ENTRIES
+        if literal:
+            base = x if literal > 0 else self.inverse(x, form)
+            if multiplies(self.model):
+                return self.value(
+                    "power", f"{self.convert(base, form).code} ** {abs(literal)}", form
+                )
+            if abs(literal) <= 4:
+                return self.bind(*[base] * abs(literal))
+        both = f"{self.convert(x, form).code}, {self.convert(self.inverse(x, form), form).code}"
+        if multiplies(self.model):
+            return self.value("power", f"_power({both}, {n})", form)
+        one = self.convert(self.one(), form).code
+        return self.value("power", f"_repeat({self.binder(form)}, {both}, {one}, {n})", form)
+
+    def principal_power(self, x: Value, exponent: str) -> Value:
+        form = SPECTRUM if self.convolved else ENTRIES
+        code = f"_turn({self.convert(x, form).code}, {exponent}, real={bool(self.convolved)})"
+        return self.value("power", code, form)
+
+    def binder(self, form: Form) -> str:
+        """The name of a local function that binds two vectors of this form."""
+        left, right = map(self.script.names.fresh, ("left", "right"))
+        with self.script.function("bind_pair", f"{left}: Array, {right}: Array") as name:
+            bound = self.bind(Value(left, form), Value(right, form))
+            self.script.write(f"return {self.convert(bound, form).code}")
+        return name
+
+    def bind_all(self, family: Value) -> Value:
+        """Binding along the family's axis."""
+        form, operator = self.entry_wise([family]) or (self.binding_form, "")
+        x = self.convert(family, form).code
+        if operator == "^":
+            return self.value("bound", f"_parity({x})", form)
+        if operator == "+" and self.levels <= _MOST_SUMMED_LEVELS:
+            return self.value("bound", f"jnp.sum({x}, -2, dtype={x}.dtype) % {self.levels}", form)
+        if operator == "*" and multiplies(self.model):
+            return self.value("bound", f"jnp.prod({x}, -2)", form)
+        empty = self.convert(self.one(form), form).code
+        return self.value("bound", f"_fold({self.binder(form)}, {x}, {empty})", form)
+
+    def add(self, operands: Sequence[Value], want: Form) -> Value:
+        """A sum, with at most one change of form."""
+        if self.packed and all(x.form == CODES for x in operands):
+            listed = ", ".join(x.code for x in operands)
+            return self.value("total", f"_add_bits([{listed}]), {len(operands)}", TALLY)
+        spectra = [x.code for x in operands if x.form == SPECTRUM]
+        others = [self.entries(x) for x in operands if x.form != SPECTRUM]
+        parts = [
+            Value(self.script.chain("total", "+", codes), form)
+            for codes, form in ((spectra, SPECTRUM), (others, ENTRIES))
+            if codes
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        form = SPECTRUM if want == SPECTRUM else ENTRIES
+        return self.value("total", " + ".join(self.convert(x, form).code for x in parts), form)
+
+    def add_all(self, family: Value) -> Value:
+        """The sum along the family's axis."""
+        x = family.code
+        if family.form == CODES and self.packed:
+            return self.value("total", f"_tally_members({x})", TALLY)
+        if family.form == CODES and self.levels == 2:
+            count = f"jnp.sum({x}, -2, dtype=jnp.int32)"
+            return self.value("total", f"({x}.shape[-2] - 2 * {count}).astype(dtype)")
+        family = family if family.form == SPECTRUM else self.convert(family, ENTRIES)
+        return self.value("total", f"jnp.sum({family.code}, -2)", family.form)
+
+    def sign(self, x: Value) -> Value:
+        if x.form == TALLY:
+            return self.value("majority", f"_majority({x.code})", CODES)
+        real = self.entries(x) + ".real" * self.has_complex
+        if self.packed or self.model.levels:
+            return self.convert(Value(real), CODES)
+        return self.value("signs", f"_sign({real})")
+
+    def nearest(self, x: Value, terms: str) -> Value:
+        """The nearest level to a sum of so many phases."""
+        return self.value("nearest", f"_nearest({self.entries(x)}, {self.levels}, {terms})", CODES)
+
+    def movable(self, x: Value) -> Value:
+        """A form that has one array element for each entry."""
+        return x if x.form == CODES and not self.packed else self.convert(x, ENTRIES)
+
+    def shift(self, x: Value, k: str) -> Value:
+        if x.form == CODES and self.packed:
+            return self.value("shifted", f"_shift_words({x.code}, {k}, d)", CODES)
+        x = self.movable(x)
+        return self.value("shifted", f"_shift({x.code}, {k})", x.form)
+
+    def permute(self, x: Value, permutation: str, n: str) -> Value:
+        if x.form == CODES and self.packed:
+            code = f"_pack(_permute(_unpack({x.code}, d), {permutation}, {n}))"
+            return self.value("permuted", code, CODES)
+        x = self.movable(x)
+        return self.value("permuted", f"_permute({x.code}, {permutation}, {n})", x.form)
+
+    def dot(self, x: Value, y: Value) -> str:
+        if x.form == CODES and x == y:
+            return f"jnp.full({x.code}.shape[:-1], d, dtype)"
+        if x.form == y.form == CODES and self.packed:
+            return f"(d - 2 * _differences({x.code}, {y.code})).astype(dtype)"
+        return f"_dot({self.entries(x)}, {self.entries(y)})"
+
+    def hamming(self, x: Value, y: Value) -> str:
+        form = CODES if self.packed or self.model.levels else ENTRIES
+        a, b = (self.convert(v, form).code for v in (x, y))
+        count = f"_differences({a}, {b})" if self.packed else f"jnp.sum({a} != {b}, -1)"
+        return f"{count}.astype(dtype) / d"

@@ -1,0 +1,69 @@
+"""The body of a generated function, written one named value at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from hdcalgebra.codegen.emit import Names
+
+_OPERANDS_PER_LINE = 12
+
+
+class Form(Enum):
+    """How an array holds a vector. In every form but TALLY, the vector is the last axis."""
+
+    ENTRIES = "the numbers of the definition"
+    SPECTRUM = "their Fourier transform, in which convolution multiplies"
+    CODES = "bits, residues, or bits packed into words"
+    TALLY = "a sum of packed vectors, as the binary digits of a count"
+
+
+@dataclass(frozen=True)
+class Value:
+    """The source of a vector, and its form."""
+
+    code: str
+    form: Form = Form.ENTRIES
+
+
+@dataclass
+class Script:
+    """Lines of source. An expression that was named before is not computed again."""
+
+    names: Names
+    lines: list[str] = field(default_factory=list)
+    named: dict[object, Any] = field(default_factory=dict)
+    indent: str = ""
+
+    def write(self, line: str) -> None:
+        self.lines.append(self.indent + line)
+
+    def let(self, wish: str, code: str) -> str:
+        """A name for the value of `code`."""
+        if code.isidentifier():
+            return code
+        if code not in self.named:
+            self.named[code] = self.names.fresh(wish)
+            self.write(f"{self.named[code]} = {code}")
+        return self.named[code]
+
+    def chain(self, wish: str, operator: str, operands: Sequence[str]) -> str:
+        """A name for operands joined from the left, over several lines if there are many."""
+        total = operands[0]
+        for start in range(1, len(operands), _OPERANDS_PER_LINE):
+            joined = f" {operator} ".join([total, *operands[start : start + _OPERANDS_PER_LINE]])
+            total = self.let(wish, joined.replace(" + -", " - "))
+        return total
+
+    @contextmanager
+    def function(self, wish: str, parameters: str) -> Iterator[str]:
+        """A local function. What is named inside it is forgotten at its end."""
+        name, outer = self.names.fresh(wish), (self.named, self.indent)
+        self.lines.append("")
+        self.write(f"def {name}({parameters}) -> Array:")
+        self.named, self.indent = dict(self.named), self.indent + "    "
+        yield name
+        self.named, self.indent = outer
+        self.lines.append("")

@@ -1,0 +1,1 @@
+"""Generated JAX kernels. Importing them loads no SymPy."""

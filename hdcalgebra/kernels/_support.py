@@ -1,0 +1,136 @@
+"""What generated kernels do with their arguments: check shapes, settle types, rank scores.
+
+The generator copies the helpers of `_support`, `_arrays` and `_bits` into standalone modules, so
+they use nothing but JAX and each other.
+"""
+
+import math
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+from jax.typing import ArrayLike, DTypeLike
+
+from hdcalgebra.errors import InputError
+
+
+def _shapes(
+    d: int | None, /, **arguments: tuple[ArrayLike, tuple[str, ...]]
+) -> tuple[int, tuple[int, ...]]:
+    """The dimension and the batch shape, from each argument and the names of its last axes."""
+    if d is not None and _count("d", d) < 1:
+        raise InputError(f"d must be at least 1, got {d}")
+    batch: tuple[int, ...] = ()
+    for name, (array, axes) in arguments.items():
+        shape = jnp.shape(array)
+        split = len(shape) - len(axes)
+        if d is None and "d" in axes and split >= 0 and shape[-1]:
+            d = shape[-1]
+        sizes = {"d": d, "words": -(-d // 32)} if d else {}
+        if split < 0 or (axes and axes[-1] != "n" and shape[-1] != sizes.get(axes[-1])):
+            expected = ", ".join(["...", *(str(sizes.get(axis, axis)) for axis in axes)])
+            raise InputError(f"{name} must have shape ({expected}), got {shape}")
+        try:
+            batch = jnp.broadcast_shapes(batch, shape[:split])
+        except ValueError:
+            message = f"the batch axes of {name} must broadcast with {batch}, got {shape[:split]}"
+            raise InputError(message) from None
+    if d is None:
+        raise InputError("no argument gives the dimension: pass d=")
+    return d, batch
+
+
+def _dimension(**vectors: ArrayLike) -> int:
+    """The length of the last axis, which all the vectors must share."""
+    return _shapes(None, **{name: (x, ("d",)) for name, x in vectors.items()})[0]
+
+
+def _count(name: str, value: object) -> int:
+    """An integer that fixes a shape, and so cannot be traced."""
+    if isinstance(value, bool | jax.core.Tracer) or not hasattr(value, "__index__"):
+        raise InputError(f"{name} must be a plain integer (static under jit), got {value!r}")
+    return int(value.__index__())
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+def _length(name: str, given: int | None, /, **implied: int) -> int:
+    """A count: as given, or else as the lengths of the families imply."""
+    if given is None and len(set(implied.values())) > 1:
+        found = ", ".join(f"{name} = {n} from {family}" for family, n in implied.items())
+        raise InputError(f"the families must agree in length, got {found}")
+    n = next(iter(implied.values())) if given is None and implied else _count(name, given)
+    _require(n >= 1, f"{name} must be at least 1, got {n}")
+    return n
+
+
+def _span(start: int, stop: int) -> range:
+    _require(stop - start <= 10**7, "a range may have at most 10,000,000 terms")
+    return range(start, stop)
+
+
+def _whole(number: float) -> int:
+    if not isinstance(number, int):
+        near = abs(number) < 2**40 and math.isclose(number, round(number), rel_tol=1e-15)
+        _require(near, f"a shift, count or subscript must be an integer, got {number}")
+    return round(number)
+
+
+def _raise(base: float, exponent: float) -> float:
+    """A power of plain numbers: exact for integers, and never complex."""
+    if not (isinstance(base, int) and isinstance(exponent, int) and exponent >= 0):
+        return math.pow(base, exponent)
+    _require((abs(base).bit_length() - 1) * exponent <= 10_000, "a number has over 10,000 bits")
+    return int(base**exponent)
+
+
+def _precision(*arrays: ArrayLike) -> DTypeLike:
+    """float64 if an argument has that precision, else float32. Python numbers have no say."""
+    typed = [x for x in arrays if hasattr(x, "dtype")]
+    typed = [x for x in typed if jnp.ndim(x) or not getattr(x, "weak_type", False)]
+    wide = any(jnp.result_type(x).name in ("float64", "complex128") for x in typed)
+    return jnp.float64 if wide else jnp.float32
+
+
+def _floating(x: ArrayLike) -> Array:
+    """Bits, integers and half precision as float32; anything wider as it is."""
+    return _complex(x, _precision(x)) if jnp.iscomplexobj(x) else jnp.asarray(x, _precision(x))
+
+
+def _real(name: str, x: ArrayLike, dtype: DTypeLike) -> Array:
+    _require(not jnp.iscomplexobj(x), f"{name} must be real, got {jnp.result_type(x)}")
+    return jnp.asarray(x, dtype)
+
+
+def _complex(x: ArrayLike, dtype: DTypeLike) -> Array:
+    return jnp.asarray(x, jnp.complex128 if jnp.dtype(dtype).itemsize == 8 else jnp.complex64)
+
+
+def _integers(name: str, k: ArrayLike) -> Array:
+    """Integers, with the small types widened so that sums do not overflow."""
+    dtype = jnp.result_type(k)
+    _require(jnp.issubdtype(dtype, jnp.integer), f"{name} must hold integers, got {dtype}")
+    return jnp.asarray(k, jnp.int32 if dtype.itemsize < 4 else dtype)
+
+
+def _typed(name: str, x: ArrayLike, dtype: str, hint: str) -> Array:
+    actual = jnp.result_type(x)
+    _require(actual.name == dtype, f"{name} must have dtype {dtype}, got {actual}: {hint}")
+    return jnp.asarray(x)
+
+
+def _top_k(scores: Array, k: int) -> tuple[Array, Array]:
+    """The k highest scores and their places, best first. NaN ranks last."""
+    n = scores.shape[-1]
+    _require(1 <= _count("k", k) <= n, f"k must be from 1 to the {n} candidates, got {k}")
+    sharding = jax.typeof(scores).sharding
+    if sharding.spec and sharding.spec[-1] is not None:  # an explicitly sharded codebook
+        whole = sharding.update(spec=jax.P(*sharding.spec[:-1], None))
+        scores = jax.sharding.reshard(scores, whole)
+    ranks = jnp.where(jnp.isnan(scores), -jnp.inf, scores)
+    places = jnp.argmax(ranks, -1, keepdims=True) if k == 1 else lax.top_k(ranks, k)[1]
+    places = places.astype(jnp.int32)
+    return jnp.take_along_axis(scores, places, -1), places
