@@ -16,6 +16,7 @@ _PUBLIC = {
         "sum_over bind_over bundle_over"
     ),
     "prover": "prove verify Verdict",
+    "crosscheck": "check CheckReport",
     "codegen": "compile Kernel",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
