@@ -18,6 +18,10 @@ _PUBLIC = {
     "prover": "prove verify Verdict",
     "crosscheck": "check CheckReport",
     "codegen": "compile Kernel",
+    "conformance.implementation": "Implementation Conventions Documented MomentFunction",
+    "conformance.auditing": "audit identify",
+    "conformance.equivariance": "symmetries is_equivariant is_invariant",
+    "conformance.testing": "audit_tests",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 
