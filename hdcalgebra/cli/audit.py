@@ -1,0 +1,76 @@
+"""hdcalgebra audit"""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+import click
+
+from hdcalgebra.cli._options import echo_json, json_option
+from hdcalgebra.errors import printable
+from hdcalgebra.files import write_atomically
+
+
+@click.command("audit")
+@click.argument("targets", nargs=-1, required=True, metavar="LIBRARY...")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Selects the inputs.")
+@click.option("--only", default="*", metavar="PATTERN", help="Run these checks, such as 'law.*'.")
+@click.option("--laws", multiple=True, type=Path, metavar="PATH", help="Add your own law files.")
+@click.option("--scripts", type=Path, metavar="DIR", help="Write a script for each finding.")
+@click.option("--page", type=Path, metavar="FILE", help="Write the results as a Markdown page.")
+@json_option
+def command(
+    targets: tuple[str, ...],
+    seed: int,
+    only: str,
+    laws: tuple[Path, ...],
+    scripts: Path | None,
+    page: Path | None,
+    as_json: bool,
+) -> None:
+    """Test a library against the laws, the definitions and the derived statistics.
+
+    LIBRARY is torchhd, bayes-hdc, vsax, holovec, nengo-spa or hdlib, or package.module:object for
+    your own hdc.Implementation or a list of them. Exits 1 if there is a finding.
+    """
+    from hdcalgebra.conformance.auditing import audit
+    from hdcalgebra.conformance.page import results_page
+
+    # What the audited code prints must not mix with the report.
+    with redirect_stdout(sys.stderr), _progress() as progress:
+        report = audit(targets, seed=seed, only=only, laws=laws, progress=progress)
+    for finding in report.findings if scripts else ():
+        name = re.sub(r"\W+", "_", f"{finding.subject} {finding.check}")
+        write_atomically(Path(scripts or "", f"{name[:200]}.py"), finding.script)
+    if page:
+        write_atomically(page, results_page(report))
+    if as_json:
+        echo_json(report.to_json())
+    else:
+        click.echo(report)
+        if report.findings and not scripts:
+            click.echo("Add --scripts DIR for a script that reproduces each.")
+    sys.exit(0 if report.ok else 1)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int, str], None]]:
+    """A bar in a terminal, and elsewhere a line for each subject."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    console = Console(stderr=True)
+    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("loading", total=None)
+
+        def advance(done: int, total: int, subject: str) -> None:
+            if bar.disable and bar.tasks[0].description != printable(subject):
+                click.echo(f"[{done}/{total}] {printable(subject)}", err=True)
+            bar.update(task, completed=done, total=total, description=printable(subject))
+
+        yield advance

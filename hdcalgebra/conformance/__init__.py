@@ -1,0 +1,1 @@
+"""Audits of other people's implementations, against the laws and the definitions."""

@@ -1,0 +1,77 @@
+"""vsax: each model that its factory functions make."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import jax
+import numpy as np
+import vsax
+from vsax.similarity import cosine_similarity, hamming_similarity, quaternion_similarity
+
+from hdcalgebra.conformance.implementation import Conventions, Documented, Implementation
+
+_COMMUTES = Documented("x * y == y * x")
+_ASSOCIATES = Documented("(x * y) * z == x * (y * z)")
+_RECOVERS = Documented("(x * y) * y == x")
+
+
+def offered() -> Iterator[Implementation]:
+    yield _implementation(
+        "FHRR",
+        "create_fhrr_model",
+        {},
+        power=lambda x, exponent: vsax.FHRROperations().fractional_power(x, exponent),
+        conventions=Conventions(bundle="phase", inverse="exact"),
+        claims=[_COMMUTES, _ASSOCIATES],
+    )
+    yield _implementation(
+        "MAP",
+        "create_map_model",
+        {},
+        model="MAP-C",
+        conventions=Conventions(bundle="mean", inverse="scaled", draw="other"),
+        claims=[_COMMUTES, _ASSOCIATES],
+    )
+    yield _implementation(
+        "binary bipolar=True",
+        "create_binary_model",
+        {"bipolar": True},
+        model="MAP",
+        conventions=Conventions(bundle="sign"),
+        claims=[_COMMUTES, _ASSOCIATES, _RECOVERS],
+    )
+    yield _implementation(
+        "binary bipolar=False",
+        "create_binary_model",
+        {"bipolar": False},
+        model="BSC",
+        similarity=hamming_similarity,
+        conventions=Conventions(tie=1, similarity="agreement"),
+        claims=[_COMMUTES, _ASSOCIATES, _RECOVERS],
+    )
+    yield _implementation(
+        "quaternion",
+        "create_quaternion_model",
+        {},
+        similarity=quaternion_similarity,
+        conventions=Conventions(bundle="other"),
+        claims=[Documented(_COMMUTES.claim, holds=False), _ASSOCIATES],
+    )
+
+
+def _implementation(
+    name: str, factory: str, options: dict[str, bool], **own: Any
+) -> Implementation:
+    def create() -> Any:
+        return getattr(vsax, factory)(**options)
+
+    return Implementation(
+        name=f"vsax {name}",
+        random=lambda seed, d: create().sampler(d, 1, jax.random.PRNGKey(seed))[0],
+        bind=lambda x, y: create().opset.bind(x, y),
+        inverse=lambda x: create().opset.inverse(x),
+        unbind=lambda z, key: create().opset.unbind(z, key),
+        bundle=lambda vectors: create().opset.bundle(*np.asarray(vectors)),
+        permute=lambda x, k: create().opset.permute(x, k),
+        **{"similarity": cosine_similarity, **own},
+    )

@@ -1,0 +1,103 @@
+"""The audit of one or many implementations."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import count
+from typing import Any, Protocol
+
+from hdcalgebra.conformance.adapters import LIBRARIES, library
+from hdcalgebra.conformance.examination import Examination
+from hdcalgebra.conformance.implementation import Implementation, MomentFunction
+from hdcalgebra.conformance.laws import catalogue
+from hdcalgebra.conformance.moment_checks import MomentExamination
+from hdcalgebra.conformance.report import Report, Result
+from hdcalgebra.conformance.subject import Subject
+from hdcalgebra.errors import InputError, suggestion
+from hdcalgebra.lawbook import read_laws
+from hdcalgebra.models.registry import load_object
+
+Audited = Implementation | MomentFunction
+Target = Audited | str | Iterable[Audited | str]
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+class Examiner(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def checks(self) -> tuple[str, ...]: ...
+    def run(self, name: str) -> Result: ...
+    def binding(self) -> str | None: ...
+
+
+def audit(
+    target: Target,
+    *,
+    seed: int = 0,
+    only: str = "*",
+    laws: Paths = (),
+    progress: Callable[[int, int, str], None] | None = None,
+) -> Report:
+    """Test implementations against the laws, the definitions and the derived statistics.
+
+    `target` is an Implementation, a MomentFunction, the name of a library, `package.module:object`,
+    or several of these. `only` is a pattern for the names of checks, `laws` adds law files, and
+    `progress` is called with the checks done, their total and the current subject.
+    """
+    examiners = examinations(target, seed, laws)
+    plan = [(e, name) for e in examiners for name in e.checks if fnmatchcase(name, only)]
+    if not plan:
+        known = [name for examiner in examiners for name in examiner.checks]
+        raise InputError(f"No check matches {only!r}.{suggestion(only, known)}")
+    results = []
+    for done, (examiner, name) in enumerate(plan):
+        if progress:
+            progress(done, len(plan), examiner.name)
+        results.append(examiner.run(name))
+    bindings = {e.name: e.binding() for e in dict.fromkeys(e for e, _ in plan)}
+    return Report(tuple(results), {name: text for name, text in bindings.items() if text})
+
+
+def identify(implementation: Implementation) -> str:
+    """Which model an implementation's binding really is, whatever it is called."""
+    if not isinstance(implementation, Implementation):
+        raise InputError(f"Expected an Implementation, not {type(implementation).__name__}.")
+    return Examination(Subject(implementation), ()).binding() or ""
+
+
+def examinations(target: Target, seed: int = 0, laws: Paths = ()) -> list[Examiner]:
+    """One examination for each thing audited, each under a name of its own."""
+    if not isinstance(seed, int) or seed < 0:
+        raise InputError(f"The seed must be an integer from 0, not {seed!r}.")
+    paths = [laws] if isinstance(laws, str | os.PathLike) else list(laws)
+    book = (*catalogue(), *read_laws(paths)) if paths else catalogue()
+    found: dict[str, Examiner] = {}
+    for item in audited(target):
+        name, numbers = item.name, count(2)
+        while name in found:
+            name = f"{item.name} {next(numbers)}"
+        if isinstance(item, Implementation):
+            found[name] = Examination(Subject(replace(item, name=name), seed), book)
+        else:
+            found[name] = MomentExamination(replace(item, name=name), seed)
+    if not found:
+        raise InputError("There is nothing to audit.")
+    return list(found.values())
+
+
+def audited(target: Any) -> list[Audited]:
+    """The implementations and moment functions that a target stands for."""
+    if isinstance(target, Implementation | MomentFunction):
+        return [target]
+    if isinstance(target, str):
+        return audited(load_object(target) if ":" in target else library(target))
+    if isinstance(target, Mapping):
+        return audited(target.values())
+    if isinstance(target, Iterable) and not hasattr(target, "shape"):
+        return [item for part in target for item in audited(part)]
+    raise InputError(
+        f"Cannot audit a {type(target).__name__}. Give an Implementation, a MomentFunction, a list "
+        f"of them, package.module:object, or one of {', '.join(LIBRARIES)}."
+    )

@@ -1,0 +1,151 @@
+"""A check, and the search for a small input on which it fails."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hdcalgebra.conformance import arrays
+from hdcalgebra.conformance.expressions import Call, Named, Raised, call, parts
+from hdcalgebra.conformance.inputs import Picker, Recipe, recipes, shrink
+from hdcalgebra.conformance.report import Finding
+from hdcalgebra.conformance.scripts import script
+from hdcalgebra.conformance.subject import Inapplicable, Subject
+
+_LONG = 50  # from this dimension on, a check gets one example unless it asks for more
+_MOST_PRINTED = 32
+
+
+@dataclass(frozen=True)
+class Check:
+    """`trial` builds an expression for an Outcome, or None for inputs that say nothing."""
+
+    name: str
+    operation: str
+    message: str  # what is wrong if it fails
+    trial: Callable[[Picker], Call | None]
+    dimensions: tuple[int, ...]  # targets, for Subject.dimensions
+    examples: int = 3  # at each dimension
+    large_examples: int = 1
+    blame: Callable[[Call], str | None] | None = None  # the operation at fault; None excuses
+    denied: bool = False  # the trial should hold somewhere, not everywhere
+    of_model: bool = False  # a right implementation of an unusual model may fail it too
+
+    @property
+    def group(self) -> str:
+        return self.name.partition(".")[0]
+
+
+class Failure(NamedTuple):
+    trial: Call
+    operation: str
+    actual: Any
+    expected: Any
+    raised: bool = False
+
+    def finding(self, subject: str, check: str, message: str, d: int) -> Finding:
+        inputs: dict[str, Any] = {"d": d}
+        for part in parts(self.trial):
+            if isinstance(part, Named) and part.name != "pool":
+                with suppress(Raised):  # a draw that raises has no value to show
+                    if isinstance(part.value, np.ndarray | int | float | tuple):
+                        inputs.setdefault(part.name, part.value)
+        message = f"{self.operation} raises an exception" if self.raised else message
+        return Finding(
+            *(subject, check, self.operation, message, inputs, self.expected, self.actual),
+            script(self.trial, f"{subject}: {message}."),
+        )
+
+
+class Found(NamedTuple):
+    failure: Failure
+    picker: Picker
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Checks feed the audited code awkward inputs on purpose, so its warnings are not shown."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        yield
+
+
+def attempt(trial: Call, operation: str) -> Failure | None:
+    """Evaluate a trial. An exception in the audited code is a failure."""
+    try:
+        holds, actual, expected = trial.value
+    except Raised as raised:
+        operation = getattr(raised.call.function, "name", operation)
+        return Failure(trial, operation, str(raised), "no exception", raised=True)
+    return None if holds else Failure(trial, operation, actual, expected)
+
+
+def _judge(check: Check, picker: Picker) -> tuple[bool, Failure | None]:
+    """Whether the picker's inputs say anything, and the failure on them."""
+    try:
+        trial = check.trial(picker)
+    except Raised as raised:
+        return True, attempt(call(arrays.returns, raised.call), check.operation)
+    failure = trial and attempt(trial, check.operation)
+    if failure and check.blame:
+        culprit = check.blame(failure.trial)
+        failure = failure._replace(operation=culprit) if culprit else None
+    return trial is not None, failure
+
+
+def _pickers(subject: Subject, check: Check) -> Iterator[Picker]:
+    start, dimensions = 1, subject.dimensions(*check.dimensions)
+    for d in dimensions:
+        few = d >= _LONG and (d != dimensions[0] or len(check.dimensions) == 1)
+        count = check.large_examples if few else check.examples
+        for turn, recipe in enumerate(recipes(subject.seed, start, count)):
+            yield Picker(subject, d, recipe, turn)
+        start += count
+
+
+def search(subject: Subject, check: Check) -> Found | None:
+    """The first failure, smallest dimension first. Raises Inapplicable if none could be tried."""
+    last, any_tried = None, False
+    for picker in _pickers(subject, check):
+        tried, failure = _judge(check, picker)
+        any_tried |= tried
+        if failure and (failure.raised or not check.denied):
+            return Found(failure, picker)
+        if tried and check.denied and not failure:
+            return None
+        last = last or (failure and Found(failure, picker))
+    if not any_tried:
+        raise Inapplicable("left open by a convention, or undefined")
+    return last
+
+
+def simplest(check: Check, found: Found) -> Failure:
+    """The same failure on the simplest input that Hypothesis finds."""
+    failure, picker = found
+
+    def at(recipe: Recipe) -> Failure | None:
+        again = _judge(check, picker.reading(recipe))[1]
+        return again if again and again.raised == failure.raised else None
+
+    if not picker.spelled or check.denied:
+        return _narrowed(failure)
+    spelled = picker.reading(Recipe(picker.recipe.digits, drawn=False))
+    _judge(check, spelled)
+    return at(shrink(spelled.recipe, spelled.used, lambda r: at(r) is not None)) or failure
+
+
+def _narrowed(failure: Failure) -> Failure:
+    """A comparison with a long list of numbers, cut down to the entry that is furthest off."""
+    trial, actual, expected = failure.trial, failure.actual, failure.expected
+    if trial.function is not arrays.agree or np.size(expected) <= _MOST_PRINTED:
+        return failure
+    if failure.raised or trial.arguments[1] is not expected or actual.shape != expected.shape:
+        return failure
+    gaps = np.where(np.isnan(expected), 0, np.abs(actual * 1.0 - expected))
+    entry = Named("entry", int(np.argmax(gaps)))
+    one = call(np.take, trial.arguments[0], entry)
+    narrow = call(arrays.agree, one, expected[entry.value], trial.arguments[2])
+    return attempt(narrow, failure.operation) or failure

@@ -1,0 +1,127 @@
+"""Runs the checks on one implementation, and turns failures into findings."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+from hdcalgebra.conformance.checks import Check, Failure, Found, quietly, search, simplest
+from hdcalgebra.conformance.definitions import reference_implementation
+from hdcalgebra.conformance.expressions import names
+from hdcalgebra.conformance.general import CAN_DRAW, general_checks
+from hdcalgebra.conformance.identification import UNKNOWN, binding_of
+from hdcalgebra.conformance.implementation import CHOICES
+from hdcalgebra.conformance.laws import documented_checks, law_checks
+from hdcalgebra.conformance.report import Result
+from hdcalgebra.conformance.subject import Inapplicable, Subject
+from hdcalgebra.lawbook import Law
+
+# The conventions that can explain why an operation differs from its definition.
+_EXPLANATIONS = {
+    "bind": ("operands", "bind"),
+    "inverse": ("inverse",),
+    "unbind": ("inverse",),
+    "bundle": ("tie", "bundle"),
+    "permute": ("shift",),
+    "similarity": ("similarity",),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """A result does not depend on which other checks were asked for, or in what order."""
+
+    subject: Subject
+    laws: tuple[Law, ...]
+    _outcomes: dict[str, Found | Inapplicable | None] = field(default_factory=dict)
+    _results: dict[str, Result] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.subject.implementation.name
+
+    @cached_property
+    def _checks(self) -> dict[str, Check]:
+        subject = self.subject
+        checks = (*general_checks(), *law_checks(subject, self.laws), *documented_checks(subject))
+        return {check.name: check for check in checks}
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        return tuple(self._checks)
+
+    def binding(self) -> str | None:
+        with quietly():
+            return UNKNOWN if self._outcome(CAN_DRAW) else binding_of(self.subject)
+
+    def run(self, name: str) -> Result:
+        if name not in self._results:
+            with quietly():
+                self._results[name] = self._result(self._checks[name])
+        return self._results[name]
+
+    def _result(self, check: Check) -> Result:
+        if check is not CAN_DRAW and self._outcome(CAN_DRAW):  # nothing else can be tried
+            return replace(self.run(CAN_DRAW.name), check=check.name)
+        found = self._outcome(check)
+        if not isinstance(found, Found):
+            return Result(self.name, check.name, skipped=str(found or ""))
+        for earlier in takewhile(lambda other: other is not check, self._checks.values()):
+            cause = self._outcome(earlier)
+            if isinstance(cause, Found) and _explains(earlier, cause.failure, check, found.failure):
+                return replace(self.run(earlier.name), check=check.name)
+        failure = simplest(check, found)
+        finding = failure.finding(self.name, check.name, check.message, found.picker.d)
+        return Result(self.name, check.name, replace(finding, hint=self._hint(check, failure)))
+
+    def _outcome(self, check: Check) -> Found | Inapplicable | None:
+        if check.name not in self._outcomes:
+            found, model = _search(self.subject, check), self.subject.model
+            if model and check.of_model and isinstance(found, Found) and not found.failure.raised:
+                control = Subject(reference_implementation(model), self.subject.seed)
+                if isinstance(_search(control, check), Found):
+                    found = Inapplicable("the model itself lacks this property")
+            self._outcomes[check.name] = found
+        return self._outcomes[check.name]
+
+    def _hint(self, check: Check, failure: Failure) -> str:
+        """A convention that would explain the failure, or the model that a binding is."""
+        if check is CAN_DRAW:
+            return "If this d is not on offer, say so with allows=."
+        if check.name == "draw.moments":
+            return "If that is meant, declare Conventions(draw='other')."
+        if check.name != f"definition.{check.operation}" or failure.raised:
+            return ""
+        implementation = self.subject.implementation
+        for name in _EXPLANATIONS.get(check.operation, ()):
+            for choice in CHOICES[name]:
+                declared: dict[str, Any] = {name: choice}
+                conventions = replace(self.subject.conventions, **declared)
+                other = Subject(replace(implementation, conventions=conventions))
+                if choice != "other" and _search(other, check) is None:
+                    return f"If that is meant, declare Conventions({name}={choice!r})."
+        binding = binding_of(self.subject) if check.operation == "bind" else UNKNOWN
+        return "" if binding in (UNKNOWN, str(self.subject.model)) else f"It binds as {binding}."
+
+
+def _search(subject: Subject, check: Check) -> Found | Inapplicable | None:
+    try:
+        return search(subject, check)
+    except Inapplicable as reason:
+        return Inapplicable(str(reason))
+
+
+def _explains(earlier: Check, cause: Failure, check: Check, failure: Failure) -> bool:
+    """Whether a later failure is put down to an earlier one, and so shares its finding."""
+    if cause.raised and failure.raised:
+        if cause.actual == failure.actual:
+            return True
+    elif check.group in ("unchanged", "documented"):
+        return False
+    if check.blame:
+        return earlier.group in ("definition", "law") and cause.operation == failure.operation
+    if earlier.group == "definition" or (earlier.group == "draw" and check.group != "definition"):
+        return cause.operation in names(failure.trial) and (
+            earlier.group == "definition" or check.group in ("draw", "law")
+        )
+    return earlier.name.partition("_")[0] == check.name.partition("_")[0] and check.group != "law"

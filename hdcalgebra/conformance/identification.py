@@ -1,0 +1,66 @@
+"""Which model a binding really is, whatever it is called."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hdcalgebra.conformance.arrays import Array, alike, direction, precision
+from hdcalgebra.conformance.checks import attempt
+from hdcalgebra.conformance.definitions import evaluator
+from hdcalgebra.conformance.experiments import is_vector
+from hdcalgebra.conformance.expressions import call
+from hdcalgebra.conformance.subject import SAMPLED, SMALL, Subject
+from hdcalgebra.models import BUILT_IN, Model
+from hdcalgebra.models.added import PERMUTED_CONVOLUTION, block_convolution, modular
+
+UNKNOWN = "none of the known models"
+
+
+def _candidates(subject: Subject) -> Iterator[Model]:
+    yield from [subject.model] if subject.model else []
+    kind = {"unit modulus": "phasor", "complex": "phasor", "real": "real"}.get(str(subject.space))
+    yield from sorted(BUILT_IN, key=lambda model: model.draw.kind != (kind or "bipolar"))
+    yield PERMUTED_CONVOLUTION
+    yield from [modular(subject.levels)] if subject.levels else []
+    for n in (2, 4, 8, 16):
+        yield from (block_convolution(blocks=n), block_convolution(size=n))
+
+
+def binding_of(subject: Subject) -> str:
+    """The first model whose binding matches on draws at two dimensions, and how it differs."""
+    dimensions = subject.dimensions(SMALL[-1], SAMPLED)  # squares, with several divisors
+    pairs = [(subject.draw(0, d), subject.draw(1, d)) for d in dimensions]
+    order = -1 if subject.conventions.operands == "swapped" else 1
+    bound = [subject.op("bind")(*pair[::order]) for pair in pairs]
+    for z, d in zip(bound, dimensions, strict=True):
+        if attempt(call(is_vector, z, d, True), "bind"):
+            return UNKNOWN
+    examples = [(x.value, y.value, z.value) for (x, y), z in zip(pairs, bound, strict=True)]
+    relative = max(10 * precision(subject.dtype), 1e-6)
+    for swapped in (False, True):
+        for model in _candidates(subject):
+            if model.levels not in (None, subject.levels) or not all(map(model.allows, dimensions)):
+                continue
+            ordered = [(y, x, z) if swapped else (x, y, z) for x, y, z in examples]
+            matches = [_match(model, *example, relative) for example in ordered]
+            if all(matches):
+                return _described(subject, model, swapped, "scaled" in matches)
+    return UNKNOWN
+
+
+def _match(model: Model, x: Array, y: Array, z: Array, relative: float) -> str:
+    x, y = (model.decode(v * np.float64(1)) for v in (x, y))
+    expected = model.encode(evaluator(model, len(x)).bind(x, y))
+    if alike(z, expected, relative)[0]:
+        return "same"
+    is_scaled = not model.levels and alike(direction(z), direction(expected), relative)[0]
+    return "scaled" if is_scaled else ""
+
+
+def _described(subject: Subject, model: Model, swapped: bool, scaled: bool) -> str:
+    if subject.levels and not model.levels:
+        is_and = subject.levels == 2 and model.pointwise
+        return "AND of bits, which is no model" if is_and else UNKNOWN
+    on_complex = subject.dtype.kind == "c" and model.draw.kind != "phasor"
+    notes = ["on complex entries"] * on_complex + ["with the operands swapped"] * swapped
+    return ", ".join([model.name, *notes, *["up to a positive factor"] * scaled])

@@ -1,0 +1,146 @@
+"""What an audit found."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from textwrap import indent
+from typing import Any
+
+import numpy as np
+
+from hdcalgebra.errors import printable
+
+_MOST_SHOWN = 16
+_MOST_CHARACTERS = 400
+
+
+def shown(value: Any) -> str:
+    """A value on one short line."""
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name} = {shown(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(shown, value))
+    if isinstance(value, np.ndarray | np.number | float):
+        array = np.asarray(value)
+        number = {"float_kind": "{:.6g}".format, "complex_kind": "{:.4g}".format, "int": str}
+        value = np.array2string(
+            array.astype(int) if array.dtype == bool else array,
+            separator=", ",
+            threshold=_MOST_SHOWN,
+            formatter=number,  # type: ignore[arg-type]
+        )
+    text = " ".join(str(value).split())
+    return printable(text[:_MOST_CHARACTERS] + "..." * (len(text) > _MOST_CHARACTERS))
+
+
+def _plain(value: Any) -> Any:
+    """A value in JSON's types. Complex and non-finite numbers become text."""
+    if isinstance(value, Mapping):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    is_plain = isinstance(value, int | str) or (isinstance(value, float) and np.isfinite(value))
+    return value if is_plain else str(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One fault. `script` reproduces it with NumPy and the audited code alone."""
+
+    subject: str
+    check: str
+    operation: str
+    message: str
+    inputs: Mapping[str, Any] = field(repr=False)
+    expected: Any = field(repr=False)
+    actual: Any = field(repr=False)
+    script: str = field(repr=False)
+    hint: str = ""
+
+    def __str__(self) -> str:
+        lines = [f"{self.check}: {self.message}. {self.hint}".strip()]
+        values = {"input": self.inputs, "expected": self.expected, "actual": self.actual}
+        lines += [f"  {label + ':':9} {shown(value)}" for label, value in values.items()]
+        return printable("\n".join(lines))
+
+
+@dataclass(frozen=True)
+class Result:
+    """One check on one implementation. Checks that fail from one cause share a finding."""
+
+    subject: str
+    check: str
+    finding: Finding | None = None
+    skipped: str = ""  # the reason, if the check does not apply
+
+    @property
+    def status(self) -> str:
+        return "skipped" if self.skipped else "failed" if self.finding else "passed"
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The results of an audit. `bindings` says which model each binding really is."""
+
+    results: tuple[Result, ...]
+    bindings: Mapping[str, str]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(dict.fromkeys(result.finding for result in self.results if result.finding))
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(result.subject for result in self.results))
+
+    def consequences(self, finding: Finding) -> list[str]:
+        """The other checks that fail from the same cause."""
+        return [r.check for r in self.results if r.finding is finding and r.check != finding.check]
+
+    def tally(self, subject: str) -> str:
+        counts = Counter(result.status for result in self.results if result.subject == subject)
+        return ", ".join(f"{counts[s]} {s}" for s in ("passed", "failed", "skipped") if counts[s])
+
+    def describe(self, finding: Finding) -> str:
+        """A finding, and the other checks that it makes fail."""
+        others = self.consequences(finding)
+        more = f" and {len(others) - 4} more" * (len(others) > 4)
+        return str(finding) + printable(f"\n  also:     {', '.join(others[:4])}{more}") * bool(
+            others
+        )
+
+    def __str__(self) -> str:
+        lines, findings = [], self.findings
+        for subject in self.subjects:
+            binding = f"; binds as {self.bindings[subject]}" if subject in self.bindings else ""
+            lines.append(printable(f"{subject}: {self.tally(subject)}{binding}"))
+            lines += [indent(self.describe(f), "  ") for f in findings if f.subject == subject]
+        count = len(self.findings)
+        return "\n".join([*lines, f"{count or 'No'} finding{'s' * (count != 1)}."])
+
+    __repr__ = __str__
+
+    def markdown(self) -> str:
+        return indent(str(self), "    ")
+
+    _repr_markdown_ = markdown
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "bindings": dict(self.bindings),
+            "findings": [_plain(vars(f) | {"also": self.consequences(f)}) for f in self.findings],
+            "results": [
+                {"subject": r.subject, "check": r.check, "status": r.status, "reason": r.skipped}
+                for r in self.results
+            ],
+        }

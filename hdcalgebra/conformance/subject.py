@@ -1,0 +1,181 @@
+"""An implementation made ready for checks: its operations on NumPy, its space, its dimensions."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, cast
+
+import numpy as np
+
+from hdcalgebra.conformance import arrays
+from hdcalgebra.conformance.arrays import Array
+from hdcalgebra.conformance.definitions import Definition, Expected
+from hdcalgebra.conformance.expressions import Call, Named, call, value_of
+from hdcalgebra.conformance.implementation import Conventions, Implementation
+from hdcalgebra.errors import InputError
+from hdcalgebra.models import Model, get_model
+
+SMALL, SAMPLED, MEDIUM, LARGE = (1, 2, 3, 4, 7, 16), 64, 257, 1024
+HUGE, HUGE_IF_QUADRATIC = 10_000, 4100
+POOL = 401  # many hundreds, and no multiple of a likely chunk size
+MOST_DIMENSION = 20_000
+_MOST_LISTED = 256
+
+
+class Inapplicable(Exception):
+    """A check that has no meaning for this implementation, with the reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    implementation: Implementation
+    seed: int = 0
+    _known: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def conventions(self) -> Conventions:
+        return cast(Conventions, self.implementation.conventions)
+
+    @property
+    def model(self) -> Model | None:
+        model = self.implementation.model
+        return None if model is None else get_model(model)
+
+    @cached_property
+    def definition(self) -> Definition:
+        if self.model is None:
+            raise Inapplicable("needs a model")
+        return Definition(self.model, self.conventions, self.dtype)
+
+    @property
+    def first_seed(self) -> int:
+        """Audits with different seeds share no draws."""
+        return self.seed * 1000 % 2**30
+
+    def dimension(self, target: int) -> int:
+        """The first valid dimension from the target, or else the last one before it."""
+        if target not in self._known:
+            order = (*range(target, MOST_DIMENSION + 1), *range(target - 1, 0, -1))
+            self._known[target] = next(filter(self.allows, order), None)
+        if self._known[target] is None:
+            raise InputError(f"{self.implementation.name} allows no d up to {MOST_DIMENSION:,}.")
+        return int(self._known[target])
+
+    def allows(self, d: int) -> bool:
+        rules = (self.implementation.allows, self.model and self.model.allows)
+        return all(rule(d) for rule in rules if rule)
+
+    def dimensions(self, *targets: int) -> tuple[int, ...]:
+        return tuple(sorted(set(map(self.dimension, targets))))
+
+    @cached_property
+    def native(self) -> Named:
+        convert = self.implementation.from_numpy or np.array
+        if self.implementation.from_numpy is None:
+            with suppress(Exception):  # the check of the draws reports it
+                convert = arrays.converter(self.implementation.random(0, self.dimension(SMALL[-1])))
+        return Named("from_numpy", convert)
+
+    def offers(self, operation: str) -> bool:
+        return getattr(self.implementation, operation) is not None
+
+    def raw(self, operation: str) -> Any:
+        """The operation on the library's own arrays."""
+        if not self.offers(operation):
+            raise Inapplicable(f"needs {operation}")
+        function = getattr(self.implementation, operation)
+        if operation == "bind" and self.conventions.operands == "swapped":
+            return call(arrays.swapped, function)
+        if operation in ("bundle", "multibind") and self._wants_list(function):
+            return call(arrays.on_list, function)
+        return function
+
+    def _wants_list(self, function: arrays.Function) -> bool:
+        """Whether a function of many vectors takes a list but no stack, as torch.stack does."""
+        for wants_list in (False, True):
+            with suppress(Exception):
+                vectors = self.native.value(self.pool(self.dimension(SMALL[-1]), 3).value)
+                function(list(vectors) if wants_list else vectors)
+                return wants_list
+        return False
+
+    def op(self, operation: str) -> Named:
+        """The operation on NumPy arrays, with the key of a binding last."""
+        if operation not in self._known:
+            wrapped = call(arrays.on_numpy, self.raw(operation), self.native)
+            if operation == "random" and self._narrowed_by_jax:
+                wrapped = call(arrays.cast, wrapped, self._narrowed_by_jax)
+            self._known[operation] = Named(operation, wrapped)
+        found: Named = self._known[operation]
+        return found
+
+    @cached_property
+    def _narrowed_by_jax(self) -> str | None:
+        """JAX computes in single precision on NumPy's doubles, unless it is told otherwise."""
+        with suppress(Exception):  # the checks report it
+            x = self.implementation.random(0, self.dimension(SMALL[-1]))
+            bound = self.implementation.bind(self.native.value(x), self.native.value(x))
+            if isinstance(x, np.ndarray) and arrays.is_jax(bound) and bound.dtype.kind in "fc":
+                return str(bound.dtype) if bound.dtype.kind == x.dtype.kind else None
+        return None
+
+    def draw(self, index: int, d: int) -> Call:
+        found: Call = self._known.setdefault(
+            ("draw", index, d), self.op("random")(self.first_seed + index, d)
+        )
+        return found
+
+    def pool(self, d: int, count: int = POOL) -> Named:
+        """A stack of independent draws."""
+        stack = call(arrays.draws, self.op("random"), self.first_seed, count, d)
+        found: Named = self._known.setdefault(("pool", count, d), Named("pool", stack))
+        return found
+
+    @cached_property
+    def _sample(self) -> Array:
+        return np.asarray(self.pool(self.dimension(LARGE), 4).value)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._sample.dtype
+
+    @cached_property
+    def space(self) -> list[int] | str:
+        """What entries a vector has, as `experiments.stays_in_space` reads it."""
+        if self.model and self.model.levels:
+            return list(range(self.model.levels))
+        if self.model and self.conventions.draw == "standard":
+            spaces: dict[str, list[int] | str] = {"bipolar": [-1, 1], "phasor": "unit modulus"}
+            return spaces.get(self.model.draw.kind, "real")
+        if self.dtype.kind == "c":
+            return "unit modulus" if np.allclose(abs(self._sample), 1, atol=1e-3) else "complex"
+        entries = np.unique(self._sample * 1.0)
+        is_listed = len(entries) <= _MOST_LISTED and not (entries % 1).any()
+        return [int(entry) for entry in entries] if is_listed else "real"
+
+    @cached_property
+    def levels(self) -> int | None:
+        return len(self.space) if self.space == list(range(len(self.space))) else None
+
+    @property
+    def bundles_linearly(self) -> bool:
+        return not self.levels and self.conventions.bundle in ("standard", "mean", "unit")
+
+    @property
+    def takes_sums(self) -> bool:
+        """Whether operations meet any real or complex vector, as they do if bundles are sums."""
+        sums = self.offers("bundle") and self.bundles_linearly
+        return sums or self.space in ("real", "complex")
+
+    @cached_property
+    def like(self) -> Named:
+        return Named("like", call(partial, arrays.resemblance, self.levels))
+
+    def against_definition(self, performed: Call) -> Call | None:
+        """A comparison of one call with the definition, unless that has no value there."""
+        arguments = map(value_of, performed.arguments)
+        expected: Expected | None = self.definition.expect(performed.function.name, *arguments)
+        if expected is None:
+            return None
+        compare = arrays.proportional if expected.up_to_scale else arrays.agree
+        return call(compare, performed, expected.value, float(f"{expected.tolerance:.2g}"))

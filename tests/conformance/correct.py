@@ -1,0 +1,180 @@
+"""Right implementations, written from the textbook formulas and not from the model definitions."""
+
+import math
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+import hdcalgebra as hdc
+
+BUILT_IN = ("MAP", "MAP-C", "BSC", "HRR", "FHRR", "VTB", "TVTB")
+
+
+def rng(seed):
+    return np.random.default_rng(seed)
+
+
+def cosine(x, y):
+    return np.vdot(x, y).real / (np.linalg.norm(x) * np.linalg.norm(y))
+
+
+def convolve(x, y):
+    return np.fft.irfft(np.fft.rfft(x) * np.fft.rfft(y), len(x))
+
+
+def involution(x):
+    return np.roll(x[::-1], 1)
+
+
+def square(x):
+    return x.reshape(math.isqrt(len(x)), -1)
+
+
+def unit(x):
+    return x / (np.linalg.norm(x) + 1e-12)
+
+
+def textbook(model, dtype="float64"):
+    """A built-in model with every optional function."""
+    stored = {"BSC": "bool", "FHRR": np.result_type(dtype, np.complex64).name}.get(model, dtype)
+
+    def normal(seed, d):
+        return rng(seed).normal(0, d**-0.5, d)
+
+    def scaled_identity(d):
+        return np.eye(math.isqrt(d)).ravel() / d**0.25
+
+    def transpose(x):
+        return square(x).T.ravel()
+
+    def vtb(x, y):
+        return len(x) ** 0.25 * (square(x) @ square(y).T).ravel()
+
+    def tvtb(x, y):
+        return len(x) ** 0.25 * (square(x) @ square(y)).ravel()
+
+    draw, bind, inverse, one = {
+        "MAP": (lambda s, d: rng(s).choice([-1, 1], d), np.multiply, np.copy, np.ones),
+        "MAP-C": (lambda s, d: rng(s).uniform(-1, 1, d), np.multiply, np.copy, np.ones),
+        "BSC": (lambda s, d: rng(s).integers(0, 2, d), np.logical_xor, np.copy, np.zeros),
+        "HRR": (normal, convolve, involution, lambda d: np.eye(1, d)[0]),
+        "FHRR": (lambda s, d: np.exp(2j * np.pi * rng(s).random(d)), np.multiply, np.conj, np.ones),
+        "VTB": (normal, vtb, transpose, scaled_identity),
+        "TVTB": (normal, tvtb, transpose, scaled_identity),
+    }[model]
+
+    def bundle(vectors):
+        total = np.sum(vectors, axis=0)
+        return 2 * total > len(vectors) if model == "BSC" else total
+
+    def lookup(keys, values, key):
+        return bind(bundle(list(map(bind, values, keys))), inverse(key))
+
+    powers = {
+        "FHRR": lambda x, p: np.exp(1j * p * np.angle(x)),
+        "HRR": lambda x, p: np.fft.irfft(np.fft.rfft(x) ** p, len(x)),
+    }
+    return hdc.Implementation(
+        model,
+        name=f"{model} {stored}",
+        random=lambda seed, d: draw(seed, d).astype(stored),
+        bind=bind,
+        inverse=inverse,
+        unbind=lambda z, key: bind(z, inverse(key)),
+        bundle=bundle,
+        bundle_two=lambda x, y: bundle([x, y]),
+        multibind=lambda vectors: reduce(bind, vectors),
+        permute=np.roll,
+        similarity=(lambda x, y: 1 - 2 * np.mean(x != y)) if model == "BSC" else cosine,
+        one=lambda d: one(d).astype(stored),
+        power=powers.get(model),
+        lookup=lookup,
+    )
+
+
+def changed(model, dtype="float64", **functions):
+    """A textbook implementation with other functions, and without those built on the old ones."""
+    dropped = dict.fromkeys(("unbind", "bundle_two", "multibind", "lookup", "power", "one"))
+    return replace(textbook(model, dtype), **dropped | functions)
+
+
+def _signs(vectors, tie):
+    total = np.sum(vectors, axis=0)
+    return np.where(total == 0, tie, np.sign(total))
+
+
+def _phases(vectors):
+    return np.exp(1j * np.angle(np.sum(vectors, axis=0)))
+
+
+def _coin(vectors):
+    doubled = 2 * np.sum(vectors, axis=0)
+    return doubled + rng(0).integers(0, 2, doubled.shape) > len(vectors)
+
+
+# For each convention: a model, the functions that follow the convention, and its declaration.
+CONVENTIONS = {
+    "mean": ("MAP-C", {"bundle": lambda v: np.mean(v, axis=0)}, {"bundle": "mean"}),
+    "unit": ("HRR", {"bundle": lambda v: unit(np.sum(v, axis=0))}, {"bundle": "unit"}),
+    "sign": ("MAP", {"bundle": lambda v: _signs(v, 1)}, {"bundle": "sign"}),
+    "sign, tie -1": ("MAP", {"bundle": lambda v: _signs(v, -1)}, {"bundle": "sign", "tie": -1}),
+    "sign, tie 0": ("MAP", {"bundle": lambda v: _signs(v, 0)}, {"bundle": "sign", "tie": 0}),
+    "phase": ("FHRR", {"bundle": _phases}, {"bundle": "phase"}),
+    "tie 1": ("BSC", {"bundle": lambda v: 2 * np.sum(v, axis=0) >= len(v)}, {"tie": 1}),
+    "random tie": ("BSC", {"bundle": _coin}, {"tie": "random"}),
+    "reciprocal": ("MAP-C", {"inverse": lambda x: 1 / x}, {"inverse": "exact"}),
+    "exact": (
+        "HRR",
+        {"inverse": lambda x: np.fft.irfft(1 / np.fft.rfft(x), len(x))},
+        {"inverse": "exact"},
+    ),
+    "scaled inverse": ("MAP-C", {"inverse": lambda x: x / (x @ x + 1e-12)}, {"inverse": "scaled"}),
+    "unit binding": ("HRR", {"bind": lambda x, y: unit(convolve(x, y))}, {"bind": "scaled"}),
+    "key first": (
+        "VTB",
+        {"bind": lambda x, y: textbook("VTB").bind(y, x)},
+        {"operands": "swapped"},
+    ),
+    "dot": ("HRR", {"similarity": np.dot}, {"similarity": "dot"}),
+    "distance": ("MAP", {"similarity": lambda x, y: 1 - cosine(x, y)}, {"similarity": "distance"}),
+    "agreement": ("BSC", {"similarity": lambda x, y: np.mean(x == y)}, {"similarity": "agreement"}),
+    "hamming": ("BSC", {"similarity": lambda x, y: np.mean(x != y)}, {"similarity": "hamming"}),
+    "left": ("MAP", {"permute": lambda x, k: np.roll(x, -k)}, {"shift": "left"}),
+    "normal": ("MAP-C", {"random": lambda s, d: rng(s).normal(size=d)}, {"draw": "other"}),
+}
+
+
+def conventional(name, dtype="float64"):
+    model, functions, declared = CONVENTIONS[name]
+    return changed(model, dtype, name=f"{name} {dtype}", conventions=declared, **functions)
+
+
+def own_kernels(model):
+    """The kernels that hdcalgebra generates."""
+    import jax
+
+    from hdcalgebra.codegen import kernels_for
+
+    kernels = kernels_for(hdc.get_model(model))
+    names = ("bind", "inverse", "unbind", "bundle", "multibind", "permute", "similarity")
+    return hdc.Implementation(
+        model,
+        name=f"kernels {model}",
+        random=lambda seed, d: kernels.random(jax.random.key(seed), (d,)),
+        lookup=lambda keys, values, key: kernels.record_value(
+            kernels.encode_record(keys, values), key
+        ),
+        **{name: getattr(kernels, name) for name in names},
+    )
+
+
+def all_on_numpy():
+    for dtype in ("float32", "float64"):
+        yield from (textbook(model, dtype) for model in BUILT_IN)
+        yield from (conventional(name, dtype) for name in CONVENTIONS)
+    for model in BUILT_IN:
+        undefined = replace(textbook(model, "float32"), model=None, name=f"{model} unnamed")
+        yield replace(undefined, power=None, allows=hdc.get_model(model).allows)
+    draw = textbook("HRR").random
+    yield changed("HRR", name="unit draws", random=lambda seed, d: unit(draw(seed, d)))
