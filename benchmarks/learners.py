@@ -1,0 +1,112 @@
+"""The learners beside bayes-hdc's, on the same encodings: `python -m benchmarks.learners`."""
+
+import resource
+
+import bayes_hdc
+import jax
+import jax.numpy as jnp
+import numpy as np
+from sklearn import datasets
+from sklearn.model_selection import train_test_split
+
+from benchmarks.timing import interleaved
+from hdcalgebra import learn
+
+D, SPLITS = 10_000, 3
+# The peer's fit runs under one jit wherever it can be traced.
+MATCHES = [
+    (learn.CentroidClassifier, bayes_hdc.BayesianCentroidClassifier, True),
+    (learn.AdaptiveClassifier, bayes_hdc.AdaptiveHDC, False),
+    (learn.KalmanClassifier, bayes_hdc.BayesianAdaptiveHDC, True),
+    (learn.StreamingClassifier, bayes_hdc.StreamingBayesianHDC, True),
+]
+
+
+def split(name, seed, d=D):
+    x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    x, new_x, y, new_y = train_test_split(x, y, test_size=0.3, random_state=seed, stratify=y)
+    encoder = learn.ProjectionEncoder.create(jax.random.key(seed), x.shape[1], d).fit(x)
+    return encoder.encode(x) / d**0.5, jnp.asarray(y), encoder.encode(new_x) / d**0.5, new_y
+
+
+def times(ours, theirs, *arguments, rounds):
+    calls = {f: lambda f=f: jax.block_until_ready(f(*arguments)) for f in (ours, theirs)}
+    mine, peer = interleaved(calls, rounds).values()
+    return f"{mine * 1e3:.2f} | {peer * 1e3:.2f} | {peer / mine:.1f}"
+
+
+def comparison(name):
+    splits = [split(name, seed) for seed in range(SPLITS)]
+    h, y, new_h, _ = splits[0]
+    for kind, peer_kind, traces in MATCHES:
+        peer = peer_kind.create(int(y.max()) + 1, D)
+        fits = kind.create(int(y.max()) + 1, D).fit, peer.fit
+        if traces:
+            fits = fits[0], jax.tree_util.Partial(jax.jit(peer_kind.fit), peer)
+        accuracies = [
+            np.mean([np.mean(fit(a, b).predict(c) == truth) for a, b, c, truth in splits])
+            for fit in fits
+        ]
+        fitting = times(*fits, h, y, rounds=3)
+        predicting = times(*(fit(h, y).predict for fit in fits), new_h, rounds=25)
+        print(
+            f"| {name} | {kind.__name__} | {peer_kind.__name__} | {accuracies[0]:.3f} "
+            f"| {accuracies[1]:.3f} | {fitting} | {predicting} |"
+        )
+
+
+def coverage(name, alpha):
+    h, y, new_h, new_y = map(np.asarray, split(name, 0, d=2048))
+    model = learn.AdaptiveClassifier.create(y.max() + 1, 2048).fit(h, y)
+    rng, covered, sizes = np.random.default_rng(0), [], []
+    for _ in range(200):
+        known, new = np.array_split(rng.permutation(len(new_y)), 2)
+        conformal = learn.ConformalClassifier.calibrate(model, new_h[known], new_y[known], alpha)
+        sets = np.asarray(conformal.predict_set(new_h[new]))
+        covered.append(sets[np.arange(len(new)), new_y[new]].mean())
+        sizes.append(sets.sum(axis=1).mean())
+    error = np.std(covered) / 200**0.5
+    print(f"| {name} | {1 - alpha} | {np.mean(covered):.3f} ± {error:.3f} | {np.mean(sizes):.2f} |")
+
+
+def drift():
+    h, y, new_h, new_y = split("digits", 0, d=2048)
+    kinds = learn.StreamingClassifier, learn.KalmanClassifier
+    for seen in (0, 200, 400, 800):
+        models = [k.create(10, 2048).fit(h, y).update(h[:seen], (y[:seen] + 1) % 10) for k in kinds]
+        right = [np.mean(model.predict(new_h) == (new_y + 1) % 10) for model in models]
+        print(f"| {seen} | {right[0]:.3f} | {right[1]:.3f} |")
+
+
+def memory():
+    rng, model = np.random.default_rng(0), learn.StreamingClassifier.create(10, 256)
+    for seen in range(1000, 1_000_001, 1000):
+        model = model.update(rng.integers(0, 2, (1000, 256), bool), rng.integers(0, 10, 1000))
+        if seen in (10_000, 100_000, 1_000_000):
+            state = sum(leaf.nbytes for leaf in jax.tree.leaves(model))
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(f"| {seen:,} | {state:,} | {peak:.0f} |")
+
+
+def heading(*columns):
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+
+
+def main():
+    heading("Examples streamed", "State (bytes)", "Peak memory of the process (MB)")
+    memory()
+    heading(
+        *("Data", "Learner", "bayes-hdc's", "Accuracy", "Theirs"),
+        *("Fit (ms)", "Theirs", "Ratio", "Predict (ms)", "Theirs", "Ratio"),
+    )
+    for name in ("digits", "wine"):
+        comparison(name)
+    heading("Data", "Level", "Coverage over 200 splits", "Mean set size")
+    for name, alpha in (("digits", 0.1), ("digits", 0.01), ("wine", 0.1)):
+        coverage(name, alpha)
+    heading("Examples since the labels changed", "Streaming accuracy", "Kalman accuracy")
+    drift()
+
+
+if __name__ == "__main__":
+    main()

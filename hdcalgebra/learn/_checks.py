@@ -1,0 +1,113 @@
+"""Checks of what the learners are given. Under `jit` only shapes and types can be checked."""
+
+import math
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from numpy.typing import NDArray
+
+from hdcalgebra.errors import InputError, TooLarge
+from hdcalgebra.kernels._support import _count, _require
+
+MOST_ENTRIES = 2**26
+
+Data = Array | NDArray[Any]
+
+
+def table_shape(**sizes: int) -> tuple[int, ...]:
+    """The shape of a table that a learner stores."""
+    for name, size in sizes.items():
+        _require(_count(name, size) >= 1, f"{name} must be at least 1, got {size}")
+    shape = tuple(map(int, sizes.values()))
+    if math.prod(shape) > MOST_ENTRIES:
+        product = " * ".join(sizes)
+        raise TooLarge(f"{product} must be at most {MOST_ENTRIES:,}, got {math.prod(shape):,}")
+    return shape
+
+
+def setting(name: str, value: Any, below: float = math.inf) -> Array:
+    """A number above 0 and below a bound."""
+    rule = "a positive number" if below == math.inf else f"a number between 0 and {below:g}"
+    number = _numbers(name, value)
+    _require(number.ndim == 0 and number.dtype.kind in "iuf", f"{name} must be {rule}")
+    with np.errstate(over="ignore"):
+        stored = number.astype(jnp.result_type(float))
+    _require(not denied((stored > 0) & (stored < below)), f"{name} must be {rule}, got {value}")
+    return jnp.asarray(stored)
+
+
+def denied(condition: Any) -> bool:
+    """Whether a condition is known to be false. A traced one is not known."""
+    return not isinstance(condition, jax.core.Tracer) and not condition
+
+
+def _numbers(name: str, value: Any) -> Data:
+    if isinstance(value, Array):
+        return value
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise InputError(f"{name} must be an array, but its rows differ in length") from None
+    _require(jnp.issubdtype(array.dtype, np.number) or array.dtype == bool, _not_numbers(name))
+    return array
+
+
+def _not_numbers(name: str) -> str:
+    advice = ". Number the classes with numpy.unique(y, return_inverse=True)" * (name == "y")
+    return f"{name} must hold numbers{advice}"
+
+
+def rows(name: str, value: Any, length: int) -> Data:
+    """Real rows of one length, with any batch axes."""
+    array = _numbers(name, value)
+    if array.shape[-1:] != (length,):
+        raise InputError(f"{name} must have shape (..., {length}), got {array.shape}")
+    if array.dtype.kind == "c":
+        raise InputError(
+            f"{name} must be real. Complex vectors keep their cosines as "
+            f"concatenate([{name}.real, {name}.imag], axis=-1), which is twice as long"
+        )
+    return array
+
+
+def labels(value: Any, batch: tuple[int, ...], classes: int) -> Data:
+    """One label for each example, as a flat array."""
+    y = _numbers("y", value)
+    if y.shape != batch:
+        raise InputError(f"y must have shape {batch}, one label for each example, got {y.shape}")
+    _require(y.dtype.kind != "c", f"y must hold integers, got {y.dtype}")
+    if isinstance(y, jax.core.Tracer):
+        return y.ravel()
+    flat = np.asarray(y).ravel()
+    valid = is_label(flat, classes)
+    if not valid.all():
+        place = valid.argmin()
+        raise InputError(
+            f"each label must be an integer from 0 to {classes - 1}, "
+            f"but example {place} has {flat[place]}"
+        )
+    return flat.astype(np.int32)
+
+
+def is_label(y: Data, classes: int) -> Data:
+    """Which entries name a class."""
+    wide = y + 0.0
+    return (wide >= 0) & (wide < classes) & (wide == wide.round())
+
+
+def require_finite(finite: Array, name: str, array: Data, result: str) -> None:
+    """Raise if a result was not finite, naming the entry of the input that made it so."""
+    if not denied(finite):
+        return
+    values = np.asarray(jax.lax.stop_gradient(array) if isinstance(array, Array) else array)
+    wrong = ~np.isfinite(values)
+    if wrong.any():
+        place = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+        raise InputError(f"{name} must be finite, but {name}{list(place)} is {values[place]}")
+    raise InputError(
+        f"{result} would not be finite: either the entries of {name} are too large for "
+        f"{jnp.result_type(float)}, or bad input was learned under jit, where it is not checked"
+    )

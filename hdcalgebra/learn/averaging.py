@@ -1,0 +1,147 @@
+"""The classifiers whose prototypes are averages. Each learns a batch in one closed-form step."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from hdcalgebra.kernels.distributions import GaussianHV
+from hdcalgebra.learn import _checks, _rules
+from hdcalgebra.learn.classifier import TEMPERATURE, Classifier
+
+
+def class_means(h: Array, y: Array, classes: int, weights: Array) -> tuple[Array, Array]:
+    """The total weight and the weighted mean of each class. An empty class has mean zero."""
+    totals = jax.ops.segment_sum(weights, y, classes)
+    sums = _class_sums(lambda row, _: row, h, y, classes, weights)
+    return totals, sums / _nonzero(totals)[:, None]
+
+
+def _class_sums(term: Any, h: Array, y: Array, classes: int, weights: Array) -> Array:
+    """Weighted sums of `term(row, label)`, a row at a time so that no copy of `h` is made."""
+
+    def add(sums: Array, example: tuple[Array, Array, Array]) -> tuple[Array, None]:
+        row, label, weight = example
+        return sums.at[label].add(weight * term(row, label)), None
+
+    return lax.scan(add, jnp.zeros((classes, h.shape[-1]), h.dtype), (h, y, weights))[0]
+
+
+def _nonzero(x: Array) -> Array:
+    return jnp.where(x > 0, x, 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Pooling(Classifier):
+    """Keeps the weighted mean and `variance` of each entry in each class."""
+
+    variance: Array
+
+    def _cleared(self) -> Self:
+        return replace(super()._cleared(), variance=jnp.zeros_like(self.variance))
+
+    def _pooled(self, h: Array, y: Array, weights: Array, kept: Array) -> Self:
+        """The state after examples with these weights, where the past keeps the weight `kept`."""
+        added, means = class_means(h, y, self.classes, weights)
+        squares = _class_sums(lambda row, c: (row - means[c]) ** 2, h, y, self.classes, weights)
+        variances = squares / _nonzero(added)[:, None]
+        share = (added / _nonzero(kept + added))[:, None]
+        mean, variance = _rules.pool(self.mean, self.variance, means, variances, share)
+        return replace(self, mean=mean, variance=variance, weight=kept + added)
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, eq=False, repr=False)
+class CentroidClassifier(_Pooling):
+    """The mean of each class, with a Gaussian posterior. `weight` counts its examples."""
+
+    @classmethod
+    def create(cls, classes: int, d: int, *, temperature: float = TEMPERATURE) -> Self:
+        """A classifier with no examples."""
+        blank = cls._blank(classes, d, temperature)
+        return cls(**blank, variance=blank["mean"])
+
+    @property
+    def posterior(self) -> GaussianHV:
+        """The belief about each prototype. A class with no example has infinite variance."""
+        count = self.weight[:, None]
+        power = jnp.mean(self.variance + self.mean**2, axis=-1, keepdims=True)
+        variance = _rules.centroid_variance(self.variance, _nonzero(count), power)
+        return GaussianHV(self.mean, jnp.where(count > 0, variance, jnp.inf))
+
+    def _updated(self, h: Array, y: Array) -> Self:
+        return self._pooled(h, y, jnp.ones(len(y), h.dtype), self.weight)
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, eq=False, repr=False)
+class StreamingClassifier(_Pooling):
+    """Moving averages: each example multiplies the weight of its class's past by `decay`."""
+
+    decay: Array
+
+    @classmethod
+    def create(
+        cls, classes: int, d: int, *, decay: float = 0.95, temperature: float = TEMPERATURE
+    ) -> Self:
+        """A classifier with no examples. It remembers about 1 / (1 - decay) of each class."""
+        blank = cls._blank(classes, d, temperature)
+        return cls(**blank, variance=blank["mean"], decay=_checks.setting("decay", decay, below=1))
+
+    def _updated(self, h: Array, y: Array) -> Self:
+        def count(seen: Array, label: Array) -> tuple[Array, Array]:
+            return seen.at[label].add(1), seen[label]
+
+        counts, later = lax.scan(count, jnp.zeros(self.classes, jnp.int32), y, reverse=True)
+        weights, fading = (self.decay ** n.astype(h.dtype) for n in (later, counts))
+        return self._pooled(h, y, weights, self.weight * fading)
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, eq=False, repr=False)
+class KalmanClassifier(Classifier):
+    """A Gaussian belief about each prototype, which examples measure with a known noise.
+
+    All the entries of a prototype share one variance, `uncertainty`.
+    """
+
+    uncertainty: Array
+    prior_var: Array
+    noise_var: Array
+
+    @classmethod
+    def create(
+        cls,
+        classes: int,
+        d: int,
+        *,
+        prior_var: float = 1.0,
+        noise_var: float = 1.0,
+        temperature: float = TEMPERATURE,
+    ) -> Self:
+        """A classifier that believes each entry of each prototype to be N(0, prior_var)."""
+        blank, prior = cls._blank(classes, d, temperature), _checks.setting("prior_var", prior_var)
+        return cls(
+            **blank,
+            uncertainty=blank["weight"] + prior,
+            prior_var=prior,
+            noise_var=_checks.setting("noise_var", noise_var),
+        )
+
+    @property
+    def posterior(self) -> GaussianHV:
+        """The belief about each prototype."""
+        return GaussianHV(self.mean, jnp.broadcast_to(self.uncertainty[:, None], self.mean.shape))
+
+    def _cleared(self) -> Self:
+        prior = jnp.full_like(self.uncertainty, self.prior_var)
+        return replace(super()._cleared(), uncertainty=prior)
+
+    def _updated(self, h: Array, y: Array) -> Self:
+        count, means = class_means(h, y, self.classes, jnp.ones(len(y), h.dtype))
+        mean, variance = _rules.conjugate_update(
+            self.mean, self.uncertainty[:, None], means, count[:, None], self.noise_var
+        )
+        return replace(self, mean=mean, uncertainty=variance[:, 0], weight=self.weight + count)
