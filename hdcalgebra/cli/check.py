@@ -1,0 +1,85 @@
+"""`hdcalgebra check`: decide law files, and test the verdicts on generated code."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from hdcalgebra.cli._options import echo_json, json_option, model_option
+from hdcalgebra.models import Model
+
+FAILED, UNDECIDED = 1, 3
+_COLOURS = {"proved": "green", "refuted": "cyan", "unknown": "yellow", "fault": "red"}
+_LOGGED_EVERY = 100
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+@model_option
+@click.option("--symbolic", is_flag=True, help="Only decide the laws; run nothing on JAX.")
+@click.option("--thorough", is_flag=True, help="Try ten times the inputs, all under jax.jit.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the inputs and draws.")
+@click.option(
+    "--write",
+    metavar="DIR",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Write the derivations and certificates into this folder.",
+)
+@json_option
+def command(
+    paths: Sequence[Path],
+    models: Sequence[Model],
+    symbolic: bool,
+    thorough: bool,
+    seed: int,
+    write: Path | None,
+    as_json: bool,
+) -> None:
+    """Decide the laws in files or folders, and test each verdict on generated JAX code.
+
+    With no PATH it checks the built-in catalogue. It exits with 1 if a verdict is not the expected
+    one or the numbers disagree, and otherwise with 3 if an expected verdict is unknown.
+    """
+    from hdcalgebra.crosscheck import check
+    from hdcalgebra.crosscheck.proofs import write_proofs
+
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # leave no cache behind
+    with _progress() as progress:
+        report = check(
+            paths, models, symbolic=symbolic, thorough=thorough, seed=seed, progress=progress
+        )
+    if write:
+        write_proofs(report, write)
+    if as_json:
+        echo_json(report.to_json())
+    else:
+        click.echo(report.text(_paint))
+    if not report.ok:
+        sys.exit(FAILED if any(cell.contradicted for cell in report.cells) else UNDECIDED)
+
+
+def _paint(text: str, role: str) -> str:
+    return click.style(text, fg=_COLOURS.get(role), bold=role in ("title", "fault") or None)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], object]]:
+    """On standard error: a bar in a terminal, and a line now and then in a log."""
+    if not sys.stderr.isatty():
+        yield _log
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Checking", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _log(done: int, total: int) -> None:
+    if done % _LOGGED_EVERY == 0:
+        click.echo(f"Checked {done:,} of {total:,}.", err=True)

@@ -1,0 +1,33 @@
+"""How hard a verdict is tested, and what the test showed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+FALSE_ALARM = 1e-6  # of one statistical comparison
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Without `all_on_jax`, XLA compiles for one dimension and NumPy runs the source at others."""
+
+    seed: int = 0
+    examples: int = 4
+    all_on_jax: bool = True
+    jit: bool = False
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Whether the numbers bear a verdict out. `note` says what differed, or why nothing ran."""
+
+    status: Literal["agrees", "disagrees", "untested"]
+    trials: int = 0
+    dimensions: tuple[int, ...] = ()
+    on_jax: tuple[int, ...] = ()  # the rest of `dimensions` ran the same source on NumPy
+    replayed: bool = False
+    sampled: bool = False  # a statistical test, whose trials are draws
+    note: str = ""
+
+
+class Disagreement(AssertionError):
+    """Two values that should be equal are further apart than their tolerance."""

@@ -1,0 +1,76 @@
+"""Runs generated code on the reference evaluator's values, and compares the results."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hdcalgebra.codegen import Kernel, compile_node
+from hdcalgebra.crosscheck.evidence import Disagreement, Effort
+from hdcalgebra.crosscheck.rounding import COMPLEX, REAL, Array
+from hdcalgebra.language import Node, Problem
+from hdcalgebra.language.problem import COMPLEX_KINDS, VECTOR_KINDS
+from hdcalgebra.reference import FLOATS
+
+SIDES = ("left", "right")
+
+
+@dataclass(frozen=True)
+class Generated:
+    """The kernels for a problem's terms. `main` is the dimension that always runs on JAX.
+
+    Algebraic rewriting is off: it would turn both sides of a law into the same code.
+    """
+
+    problem: Problem
+    effort: Effort
+    main: int | None
+    kernels: dict[Node, Kernel] = field(default_factory=dict)
+
+    def on_jax(self, d: int) -> bool:
+        return self.effort.all_on_jax or d == self.main
+
+    def run(self, term: Node, values: Mapping[str, Any], d: int) -> Array:
+        """A term's value in float32, shaped as the reference evaluator's values are."""
+        if term not in self.kernels:
+            self.kernels[term] = compile_node(self.problem, term, rewrite=False)
+        kernel = self.kernels[term]
+        jax_call = kernel if self.effort.jit else kernel.function
+        call = jax_call if self.on_jax(d) else kernel.with_numpy
+        arguments = {name: self.stored(name, values[name]) for name in kernel.parameters}
+        with np.errstate(all="ignore"):
+            result = np.asarray(call(**arguments, d=d))
+        if not term.is_vector:
+            return FLOATS.array(result)[..., None]
+        coded = result.dtype.kind in "biu"
+        return FLOATS.array(self.problem.model.decode(result) if coded else result)
+
+    def stored(self, name: str, value: Any) -> Any:
+        kind, model = self.problem.kinds[name], self.problem.model
+        if kind in VECTOR_KINDS and model.levels == 2:
+            return value.real < 0
+        if kind in VECTOR_KINDS and model.levels:
+            return model.encode(value).astype(np.int32)
+        if kind in VECTOR_KINDS or kind == "scalar":
+            return np.asarray(value, COMPLEX if kind in COMPLEX_KINDS else REAL)
+        return np.asarray(value, np.int32) if np.ndim(value) else value
+
+
+def as_floats(exact: Any) -> Array:
+    """A verdict's exact numbers as float64."""
+    return FLOATS.array(np.array(exact, dtype=object))
+
+
+def require_close(what: str, found: Array, expected: Array, tolerance: Array) -> None:
+    """Raise `Disagreement` at the entry that is furthest out of its tolerance, if one is."""
+    if np.shape(found) != np.shape(expected):
+        raise Disagreement(f"{what}: shape {np.shape(found)} against {np.shape(expected)}")
+    excess = abs(found - expected) - tolerance
+    if not (excess <= 0).all():
+        worst = int(excess.argmax())  # a NaN, if there is one
+        entry = f" in entry {worst}" * (len(excess) > 1)
+        raise Disagreement(
+            f"{what}{entry}: {found[worst]:.6g} against {expected[worst]:.6g}, "
+            f"with a tolerance of {np.broadcast_to(tolerance, excess.shape)[worst]:.2g}"
+        )

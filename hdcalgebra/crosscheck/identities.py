@@ -1,0 +1,146 @@
+"""Has Hypothesis compare the kernels of a claim's sides with each other and with the definition."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import hypothesis
+import numpy as np
+
+from hdcalgebra.crosscheck.evidence import Disagreement, Effort, Evidence
+from hdcalgebra.crosscheck.generated import SIDES, Generated, as_floats, require_close
+from hdcalgebra.crosscheck.inputs import Recipe, recipes, values_of
+from hdcalgebra.crosscheck.rounding import Array, Rounding
+from hdcalgebra.crosscheck.sizes import Sizes
+from hdcalgebra.errors import Error
+from hdcalgebra.language import Problem
+from hdcalgebra.language.integers import holds
+from hdcalgebra.language.problem import VECTOR_KINDS
+from hdcalgebra.prover import Verdict
+from hdcalgebra.reference import draw
+
+USUAL, LARGE = 1024, 10_000
+_SETTINGS = hypothesis.settings(
+    hypothesis.settings.get_profile("default"),
+    deadline=None,
+    database=None,
+    report_multiple_bugs=False,
+    verbosity=hypothesis.Verbosity.quiet,
+    suppress_health_check=list(hypothesis.HealthCheck),
+    phases=[hypothesis.Phase.explicit, hypothesis.Phase.generate, hypothesis.Phase.shrink],
+)
+_LOST = "a side was undefined, or lost in float32, at every input tried"
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    problem: Problem
+    verdict: Verdict
+    generated: Generated
+    tested: list[int] = field(default_factory=list)  # the dimension of each trial
+    obstacles: list[str] = field(default_factory=list)
+
+    def at(self, values: Mapping[str, Any], d: int, equal: bool) -> list[tuple[Array, Array]]:
+        """Compares at one point. Returns each kernel's result and tolerance, if that tested them."""
+        reference, sides = Rounding(self.problem, values, d), self.problem.sides
+        expected = [(reference.value(side), reference.tolerance(side)) for side in sides]
+        if not all(_is_informative(*pair) for pair in expected):
+            return []
+        results = []
+        for name, side, (value, tolerance) in zip(SIDES, sides, expected, strict=True):
+            found = self.generated.run(side, values, d)
+            what = f"the {name} side's kernel differs from the definition"
+            require_close(what, found, value, tolerance)
+            results.append((found, tolerance))
+        if equal:
+            (left, first), (right, second) = results
+            require_close("the two sides' kernels differ", left, right, first + second)
+        return results
+
+    def follow(self, recipe: Recipe) -> None:
+        """Compares on the inputs of a recipe."""
+        try:
+            values = values_of(self.problem, recipe)
+            proved = self.verdict.status == "proved"
+            if self.at(
+                values, recipe.d, proved and holds(self.problem.exactly_when, values, recipe.d)
+            ):
+                self.tested.append(recipe.d)
+        except Disagreement as error:
+            numbers = [f", {n} = {v}" for n, v in values.items() if isinstance(v, int | float)]
+            raise Disagreement(f"{error} ({recipe}{''.join(numbers)})") from None
+        except Error as error:
+            self.obstacles.append(str(error))
+
+    def replay(self) -> bool:
+        """Runs the kernels on the counterexample: they must give the values that it states."""
+        problem, example = self.problem, dict(self.verdict.counterexample or {})
+        d = int(example.pop("d"))
+        if not Sizes(problem).affordable(d):
+            return False
+        for name, value in example.items():
+            example[name] = self.inexact(problem.kinds[name], value)
+        if not holds(problem.exactly_when, example, d):
+            # Here the claim fails because the sides agree for every vector.
+            numbers = {n: v for n, v in example.items() if problem.kinds[n] not in VECTOR_KINDS}
+            values = draw(problem, np.random.default_rng(0), d, fixed=numbers)
+            return bool(self.at(values, d, equal=True))
+        stated = (self.verdict.left, self.verdict.right)
+        if stated[0] == stated[1]:
+            raise Disagreement("the counterexample gives both sides the same value")
+        results = self.at(example, d, equal=False)
+        for name, exact, (found, tolerance) in zip(SIDES, stated, results, strict=False):
+            what = f"on the counterexample, the {name} side's kernel differs from the stated value"
+            value = np.atleast_1d(self.inexact("real" if np.ndim(exact) else "scalar", exact))
+            require_close(what, found, value, tolerance + 1e-12 * abs(value))
+        return bool(results)
+
+    def inexact(self, kind: str, exact: Any) -> Any:
+        """An exact value as the reference evaluator takes it."""
+        if kind in VECTOR_KINDS:
+            return self.problem.model.decode(as_floats(exact))
+        convert = as_floats(exact) if kind == "scalar" else np.array(exact, dtype=object)
+        return convert.tolist()
+
+
+def _is_informative(value: Array, tolerance: Array) -> bool:
+    """Whether a value is defined, and is either zero or well above its tolerance."""
+    size, typical = abs(value).max(), tolerance.mean()
+    return bool(np.isfinite(size + typical)) and not 1e-6 * typical < size < 20 * typical
+
+
+def compare(problem: Problem, verdict: Verdict, effort: Effort) -> Evidence:
+    """The counterexample, the model's own draws at each dimension, and then harder inputs."""
+    sizes = Sizes(problem)
+    usual, odd, large = sizes.near(USUAL), sizes.near(USUAL + 1, odd=True), sizes.near(LARGE)
+    generated = Generated(problem, effort, usual)
+    comparison, replayed = _Comparison(problem, verdict, generated), False
+    try:
+        replayed = verdict.status == "refuted" and comparison.replay()
+    except Error as error:
+        comparison.obstacles.append(str(error))
+    if usual:
+        searched = (usual, odd) if odd and effort.all_on_jax else (usual,)
+        others = sorted({d for d in (odd, large) if d and d != usual})
+        _search(comparison, searched, [Recipe(d, effort.seed) for d in others])
+    else:
+        comparison.obstacles.append("no dimension within the budget meets the conditions")
+    dimensions = tuple(sorted(set(comparison.tested)))
+    if not (dimensions or replayed):
+        return Evidence("untested", note=[*comparison.obstacles, _LOST][0])
+    on_jax = tuple(filter(generated.on_jax, dimensions))
+    return Evidence("agrees", len(comparison.tested), dimensions, on_jax, replayed)
+
+
+def _search(comparison: _Comparison, dimensions: tuple[int, ...], plain: list[Recipe]) -> None:
+    problem, effort = comparison.problem, comparison.generated.effort
+
+    def kernels_agree(recipe: Recipe) -> None:
+        comparison.follow(recipe)
+
+    test = hypothesis.given(recipes(problem, dimensions, effort.seed))(kernels_agree)
+    for recipe in reversed(plain):
+        test = hypothesis.example(recipe)(test)
+    seed = zlib.crc32(f"{effort.seed} {problem.model} {problem.text}".encode())
+    hypothesis.seed(seed)(hypothesis.settings(_SETTINGS, max_examples=effort.examples)(test))()

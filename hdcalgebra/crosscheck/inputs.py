@@ -1,0 +1,157 @@
+"""The inputs on which a law is tried."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from hdcalgebra.crosscheck.rounding import Rounding
+from hdcalgebra.errors import Undefined
+from hdcalgebra.language import Node, Problem, node, walk
+from hdcalgebra.language.integers import holds
+from hdcalgebra.language.problem import VECTOR_KINDS, is_integer
+from hdcalgebra.reference import draw
+
+Values = dict[str, Any]
+
+_SHARED = ("drawn", "same")
+_STYLES = {
+    **dict.fromkeys(("real", "complex"), (*_SHARED, "ties", "sparse", "constant", "cancelling")),
+    **dict.fromkeys(("bipolar", "phasor"), (*_SHARED, "ties", "constant", "opposite")),
+    "levels": (*_SHARED, "constant"),
+}
+_MOST_STYLED = 32  # further vectors keep the model's own draw
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A few choices from which every input follows, so that Hypothesis can shrink them."""
+
+    d: int
+    seed: int = 0
+    styles: Mapping[str, tuple[str, int]] = field(default_factory=dict)  # and a power of two
+    integers: Mapping[str, tuple[int, int] | None] = field(default_factory=dict)  # a * d + b
+    outside: bool = False  # whether `exactly_when` may be missed
+
+    def __str__(self) -> str:
+        odd = [
+            f"{name} {style}" + f" times 2**{power}" * bool(power)
+            for name, (style, power) in self.styles.items()
+            if power or style != "drawn"
+        ]
+        return ", ".join([f"d = {self.d}", f"seed {self.seed}", *odd])
+
+
+def recipes(problem: Problem, dimensions: tuple[int, ...], seed: int) -> st.SearchStrategy[Recipe]:
+    """Recipes that favour ties, cancellations, repeated operands and shifts that wrap round.
+
+    The simplest one, which Hypothesis tries first, is the model's own draw.
+    """
+    vectors = {n: kind for n, kind in problem.kinds.items() if kind in VECTOR_KINDS}
+    styled = tuple(vectors.items())[:_MOST_STYLED]
+    integers = tuple(name for name in problem.names("integer") if name not in problem.families)
+    return _recipes(styled, integers, dimensions, seed)
+
+
+@lru_cache(maxsize=256)
+def _recipes(
+    vectors: tuple[tuple[str, str], ...],
+    integers: tuple[str, ...],
+    dimensions: tuple[int, ...],
+    seed: int,
+) -> st.SearchStrategy[Recipe]:
+    def styles(kind: str) -> st.SearchStrategy[tuple[str, int]]:
+        powers = (0, -6, 6) if kind in ("real", "complex") else (0,)
+        return st.sampled_from(list(itertools.product(_STYLES.get(kind, _SHARED), powers)))
+
+    wrapping = st.none() | st.tuples(st.integers(-2, 2), st.integers(-600, 600))
+    return st.builds(
+        Recipe,
+        st.sampled_from(dimensions),
+        st.integers(seed, seed + 2**16),
+        st.fixed_dictionaries({name: styles(kind) for name, kind in vectors}),
+        st.fixed_dictionaries(dict.fromkeys(integers, wrapping)),
+        st.booleans(),
+    )
+
+
+def numbers_meeting(problem: Problem, condition: Node | None, d: int, seed: int) -> Values | None:
+    """Values for the numbers in a condition that meet it at d, if some are found."""
+    names = {part.value for part in walk(condition)} if condition else set()
+    kinds = {name: kind for name, kind in problem.kinds.items() if name in names}
+    if not kinds:
+        return {} if holds(condition, {}, d) else None
+    families = problem.families.intersection(kinds)
+    narrowed = replace(problem, sides=(), kinds=kinds, families=families, given=condition)
+    try:
+        return draw(narrowed, np.random.default_rng(seed), d)
+    except Undefined:
+        return None
+
+
+def parameters(problem: Problem, recipe: Recipe) -> Values:
+    """Numbers that meet the conditions, and elsewhere are as general as the recipe allows."""
+    d, rng = recipe.d, np.random.default_rng([recipe.seed, 1])
+    numbers = {
+        "integer": lambda: int(rng.integers(2, d + 2)),
+        "count": lambda: 3 + (recipe.seed + d) % 2,
+        "scalar": lambda: float(rng.choice([-2.25, -0.75, 0.375, 1.25, 1.75, 3.5])),
+    }
+    values: Values = {
+        name: numbers[kind]()
+        for name, kind in problem.kinds.items()
+        if kind in numbers and name not in problem.families
+    }
+    values |= {name: ab[0] * d + ab[1] for name, ab in recipe.integers.items() if ab}
+    wanted = problem.given if recipe.outside else node("and", *problem.conditions)
+    for condition in (wanted, problem.given):
+        names = {part.value for part in walk(condition)} if condition else set()
+        if not names & problem.families and holds(condition, values, d):
+            return values
+        for seed in (recipe.seed, 0):
+            if (found := numbers_meeting(problem, condition, d, seed)) is not None:
+                return values | found
+    raise Undefined(f"No drawn numbers met the condition at d = {d}.")
+
+
+def values_of(problem: Problem, recipe: Recipe) -> Values:
+    """A value for every name, in float64 and with bits and residues as their phases."""
+    d, rng = recipe.d, np.random.default_rng(recipe.seed)
+    values = draw(problem, rng, d, fixed=parameters(problem, recipe))
+    if any(
+        t.op == "power" and not is_integer(t.args[1], problem.kinds) for t in walk(*problem.sides)
+    ):
+        # A square has +1 for its real Fourier coefficients, so its fractional powers exist.
+        bind = Rounding(problem, values, d).bind
+        for name in problem.names("unitary"):
+            values[name] = np.apply_along_axis(lambda u: bind(u, u), -1, values[name])
+    latest: dict[tuple[str, tuple[int, ...]], Any] = {}
+    for name, (style, power) in recipe.styles.items():
+        drawn = values[name]
+        sort = (problem.kinds[name], drawn.shape)
+        styled = _styled(style, drawn, latest.get(sort, drawn), sort[0], rng)
+        values[name] = latest[sort] = styled * 2.0**power
+    return values
+
+
+def _styled(style: str, drawn: Any, earlier: Any, kind: str, rng: np.random.Generator) -> Any:
+    match style:
+        case "same":
+            return earlier
+        case "opposite":
+            return -earlier
+        case "cancelling":
+            return drawn / 1024 - earlier
+        case "constant":
+            return np.repeat(drawn[..., :1], drawn.shape[-1], axis=-1)
+        case "sparse":
+            return drawn * (rng.random(drawn.shape) < 0.01)
+        case "ties" if kind == "phasor":
+            return rng.choice(np.array([1, 1j, -1, -1j]), drawn.shape)
+        case "ties" if kind != "bipolar":
+            return rng.integers(-2, 3, drawn.shape).astype(drawn.dtype)
+    return drawn

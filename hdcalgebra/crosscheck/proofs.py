@@ -1,0 +1,80 @@
+"""Writes a check's derivations as Markdown, and its certificates as JSON."""
+
+import json
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+
+from hdcalgebra.crosscheck.report import Cell, CheckReport, by_law
+from hdcalgebra.errors import InputError, printable
+from hdcalgebra.files import read_text, write_atomically
+from hdcalgebra.lawbook import Law
+
+MARKER = "<!-- Written by `hdcalgebra check --write`. -->"
+_MOST_BYTES = 50_000_000
+_INTRODUCTION = (
+    "Each page derives one law, or gives its counterexample, in each model. The certificates lie "
+    "beside it, and `hdcalgebra verify` replays them."
+)
+
+
+def proof_files(report: CheckReport) -> dict[str, str]:
+    """The text of each file by its path: an index, and a page and certificates for each law."""
+    files, index, taken = {}, [MARKER, "", "# Proofs", "", _INTRODUCTION], set[str]()
+    for _, group in groupby(by_law(report.cells), lambda row: row[0].path):
+        rows = list(group)
+        folder = _unused(_file_name(rows[0][0].topic), taken)
+        index += ["", f"## {_text(rows[0][0].title)}", "", "| Law | Proved | Refuted | Unknown |"]
+        index.append("|---|---|---|---|")
+        for law, cells in rows:
+            stem = _unused(f"{folder}/{_file_name(law.name)}", taken)
+            files[f"{stem}.md"] = _page(law, cells)
+            if certificates := [cell.verdict.certificate for cell in cells if cell.verdict]:
+                listed = ",\n".join(json.dumps(each) for each in certificates)
+                files[f"{stem}.json"] = f"[\n{listed}\n]\n"
+            statuses = ("proved", "refuted", "unknown")
+            models = [_models(c for c in cells if c.verdict.status == s) for s in statuses]
+            index.append(f"| [{_text(law.name)}]({stem}.md) | {' | '.join(models)} |")
+    return {"README.md": "\n".join(index) + "\n", **files}
+
+
+def write_proofs(report: CheckReport, folder: Path) -> None:
+    """Write the files. One that was not written this way is never replaced."""
+    files = proof_files(report)
+    for name in files:
+        path, page = folder / name, (folder / name).with_suffix(".md")
+        if path.exists() and not read_text(page, _MOST_BYTES).startswith(MARKER):
+            raise InputError(f"{path} was not written by hdcalgebra. Choose another folder.")
+    for name, text in files.items():
+        write_atomically(folder / name, text)
+
+
+def _page(law: Law, cells: list[Cell]) -> str:
+    parts = [MARKER, f"# {_text(law.name)}", _text(law.about)]
+    parts.append(law.source and f"Source: {_text(law.source)}")
+    for cell in cells:
+        parts += [f"## {_text(cell.model.name)}", cell.verdict.markdown().strip()]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _models(cells: Iterable[Cell]) -> str:
+    return ", ".join(_text(cell.model.name) for cell in cells)
+
+
+def _text(text: str) -> str:
+    """A user's text as one line of Markdown in which it stays text."""
+    line = printable(" ".join(text.split()))
+    return re.sub(r"[\\`*\[\]<>&|$~#]|\b_|_\b", r"\\\g<0>", line)
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)[:48] or "_"
+
+
+def _unused(wish: str, taken: set[str]) -> str:
+    name = wish
+    while name.casefold() in taken:
+        name = f"{name}_{len(taken)}"
+    taken.add(name.casefold())
+    return name
