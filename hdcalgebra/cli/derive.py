@@ -1,0 +1,72 @@
+"""`hdcalgebra derive`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from hdcalgebra.cli import _options
+from hdcalgebra.errors import Error, TooLarge, Undefined, Unsupported, printable
+from hdcalgebra.models import Model
+
+if TYPE_CHECKING:
+    from hdcalgebra.moments import Derivation
+
+_MOST_OVERRUNS = 2  # after that many models, a refusal would no longer be quick
+
+
+@click.command(context_settings=_options.TAKES_TEXT)
+@click.argument("quantity")
+@_options.model_option
+@_options.let_option
+@_options.given_option
+@_options.json_option
+@click.option(
+    "--steps/--no-steps", default=None, help="Show the steps. The default is to, for one model."
+)
+def command(
+    quantity: str,
+    models: tuple[Model, ...],
+    let: dict[str, str],
+    given: str | None,
+    as_json: bool,
+    steps: bool | None,
+) -> None:
+    """Derive a mean, variance, limit or KL divergence.
+
+    For example: hdcalgebra derive "Var(dot(x * y, x * y))" --model HRR
+    """
+    from hdcalgebra.language import elaborate
+    from hdcalgebra.moments import derive_problem
+
+    def answer(model: Model) -> tuple[Model, "Derivation | Error"]:
+        problem = elaborate(quantity, model, let, given)
+        if len(overruns) == _MOST_OVERRUNS:
+            return model, TooLarge("Other models passed the budget. Ask for this one alone.")
+        try:
+            return model, derive_problem(problem)
+        except (Unsupported, TooLarge, Undefined) as refusal:
+            overruns.extend([model] * isinstance(refusal, TooLarge))
+            return model, refusal
+
+    overruns: list[Model] = []
+    answers = _options.in_each_model(models, answer)
+    refusals = [found for _, found in answers if isinstance(found, Error)]
+    if len(refusals) == len(answers):
+        raise refusals[0]
+    if as_json:
+        data = [
+            {"model": str(model), "error": str(found)}
+            if isinstance(found, Error)
+            else found.to_json()
+            for model, found in answers
+        ]
+        _options.echo_json(data)
+    else:
+        with_steps = len(answers) == 1 if steps is None else steps
+        blocks = (
+            f"{model}: not derived. {found}" if isinstance(found, Error) else found.text(with_steps)
+            for model, found in answers
+        )
+        click.echo(printable("\n\n".join(blocks)))
+    if refusals and models:
+        raise refusals[0]

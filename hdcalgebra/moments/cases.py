@@ -1,0 +1,131 @@
+"""Splits a formula into its general case and its exceptions, and simplifies it under `given`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy as sp
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from hdcalgebra.models import m
+from hdcalgebra.moments.domain import Domain
+from hdcalgebra.moments.formulas import numerator, tidy
+from hdcalgebra.moments.functions import AtLeast, Divides, Gcd, Indicator
+
+MOST_SWITCHES = 5
+_MOST_DIVISORS = 8
+_LARGEST_FACTORED = 10**6
+
+
+class Case(NamedTuple):
+    """The value where `condition` holds, unless that of a later case does. The first has none."""
+
+    condition: str
+    expr: sp.Expr
+    latex: str = ""
+
+
+_Setting = tuple[sp.Expr, sp.Expr]  # an indicator or a gcd, and one of its values
+_Branch = tuple[tuple[_Setting, ...], sp.Expr]
+
+
+def is_impossible(conditions: Sequence[sp.Basic]) -> bool:
+    from hdcalgebra.moments import solver  # Z3 takes long to load
+
+    return solver.is_impossible(conditions)
+
+
+def _divisors(number: sp.Expr) -> list[sp.Expr]:
+    """The divisors of a small integer, if they are few."""
+    small = number.is_Integer and 0 < abs(number) <= _LARGEST_FACTORED
+    divisors = list(map(sp.Integer, sp.divisors(number))) if small else []
+    return divisors if len(divisors) <= _MOST_DIVISORS else []
+
+
+def _switches(expr: sp.Expr) -> list[sp.Expr]:
+    """The parts that take a few values and depend on no summation index, innermost first."""
+    bound = [v for total in expr.atoms(sp.Sum) for v in total.variables]
+    parts = expr.atoms(Indicator) | {part for part in expr.atoms(Gcd) if _divisors(part.args[0])}
+    free = (part for part in parts if not part.has(*bound))
+    return sorted(
+        free, key=lambda part: (len(part.atoms(Indicator, Gcd)), sp.default_sort_key(part))
+    )
+
+
+def _values(switch: sp.Expr) -> list[sp.Expr]:
+    """The values of a switch, the usual one first. Counts and sizes are usually large."""
+    if isinstance(switch, Gcd):
+        return _divisors(switch.args[0])
+    large = {s: 10**6 if s == m else 10**3 if s.is_positive else 1 for s in switch.free_symbols}
+    usual = isinstance(switch, AtLeast) and switch.xreplace(large) == 1
+    return [sp.Integer(usual), sp.Integer(not usual)]
+
+
+def restricted(expr: sp.Expr, given: sp.Basic) -> sp.Expr:
+    """The formula without the switches that `given` settles."""
+    tried: set[sp.Expr] = set()
+    while given != sp.true and len(tried) < 4 * MOST_SWITCHES:
+        switch = next((part for part in _switches(expr) if part not in tried), None)
+        if switch is None:
+            break
+        tried.add(switch)
+        open_ = [v for v in _values(switch) if not is_impossible([given, sp.Eq(switch, v)])]
+        expr = expr.xreplace({switch: open_[0]}) if len(open_) == 1 else expr
+    return expr
+
+
+def _branches(expr: sp.Expr, known: list[sp.Basic]) -> list[_Branch]:
+    switches = _switches(expr)
+    if not switches:
+        return [((), tidy(expr))]
+    switch, trees = switches[0], {}
+    for value in _values(switch):
+        facts = [*known, sp.Eq(switch, value)]
+        if len(facts) == 1 or not is_impossible(facts):
+            trees[value] = _branches(expr.xreplace({switch: value}), facts)
+    usual = next(iter(trees.values()), [])
+    return usual + [
+        (((switch, value), *settings), leaf)
+        for value, tree in trees.items()
+        if tree != usual
+        for settings, leaf in tree
+    ]
+
+
+def _condition(switch: sp.Expr, value: sp.Expr, printer: StrPrinter | LatexPrinter) -> str:
+    typeset = isinstance(printer, LatexPrinter)
+    if isinstance(switch, Gcd | Divides) and switch.args[0] == 2:
+        return printer.doprint(switch.args[1]) + (r"\text{ is even}" if typeset else " is even")
+    if isinstance(switch, Indicator):
+        return switch.condition(printer, value == 1)
+    return f"{printer.doprint(switch)} {'=' if typeset else '=='} {value}"
+
+
+def split(domain: Domain, formula: sp.Expr) -> tuple[Case, ...]:
+    """The cases of a public formula."""
+    expr, given = domain.private(formula), domain.condition(domain.problem.given)
+    small = [s for s in expr.atoms(Divides) if s.args[0] == m and _divisors(s.args[1])]
+    large = tidy(expr.xreplace(dict.fromkeys(small, sp.S.Zero))) if small else expr
+    sides = sorted({side for switch in small for side in _divisors(switch.args[1])})
+    if not (small or _switches(large)) or len(sides) > 2 * _MOST_DIVISORS:
+        return (Case("", formula),)
+    few = len(_switches(large)) <= MOST_SWITCHES
+    branches = _branches(large, [given] * (given != sp.true)) if few else []
+    branches = branches or [((), large)]
+    for side in sides:
+        value = tidy(expr.xreplace({m: side}))
+        differs = numerator(value - large.xreplace({m: side})) != 0
+        if differs and given.xreplace({m: side}) != sp.false and not value.has(sp.nan, sp.zoo):
+            branches.append((((domain.dimension, domain.dimension.subs(m, side)),), value))
+
+    def joined(settings: Sequence[_Setting], printer: StrPrinter | LatexPrinter, word: str) -> str:
+        return word.join(_condition(domain.public(part), v, printer) for part, v in settings)
+
+    return tuple(
+        Case(
+            joined(settings, StrPrinter(), " and "),
+            domain.public(value),
+            joined(settings, LatexPrinter(), r"\text{ and }"),
+        )
+        for settings, value in branches
+    )

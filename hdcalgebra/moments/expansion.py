@@ -1,0 +1,342 @@
+"""Writes a term out by coordinate, from the model's rules."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cached_property, reduce
+
+import sympy as sp
+
+from hdcalgebra.errors import NoMeaning, TooLarge, Unsupported
+from hdcalgebra.language import Node, literal_integer, node, show, unfold, walk
+from hdcalgebra.language.nodes import RANGES, STATISTICS
+from hdcalgebra.models import Affine, Rule, m
+from hdcalgebra.moments import majority, norms
+from hdcalgebra.moments.counting import closed
+from hdcalgebra.moments.domain import power, require
+from hdcalgebra.moments.draws import random_atom
+from hdcalgebra.moments.monomials import (
+    INTEGERS,
+    UNIT,
+    Factor,
+    Form,
+    Monomial,
+    combine,
+    minus,
+    multiply,
+    variable,
+)
+from hdcalgebra.moments.polynomials import (
+    ONE,
+    NeedsNumbers,
+    NoExactForm,
+    Polynomial,
+    Ring,
+    Term,
+    modulus,
+    single,
+)
+from hdcalgebra.moments.ranges import written_out
+
+MOST_REPEATS = 1_000
+MOST_UNROLLED = 2_000
+
+
+class Expander(ABC):
+    """A vector becomes the polynomial for its entry at `ring.entry`; a scalar has no such entry."""
+
+    def __init__(self, ring: Ring, roots: Sequence[Node]) -> None:
+        self.ring, self.domain = ring, ring.domain
+        self.problem, self.model = ring.domain.problem, ring.domain.problem.model
+        self.roots = roots
+        self.known: dict[Node, Polynomial] = {}
+
+    @abstractmethod
+    def statistic(self, term: Node) -> Polynomial:
+        """The value of E, Var, Cov or limit."""
+
+    def expand(self, term: Node) -> Polynomial:
+        if term not in self.known:
+            self.known[term] = self.build(term)
+        return self.known[term]
+
+    @contextmanager
+    def afresh(self) -> Iterator[None]:
+        """Expand without the memory of earlier terms, so that guards and divisors are seen."""
+        outer, self.known = self.known, {}
+        try:
+            yield
+        finally:
+            self.known = outer
+
+    def build(self, term: Node) -> Polynomial:
+        ring, args, rules = self.ring, term.args, self.model.rules
+        if term.op in STATISTICS:
+            return self.statistic(term)
+        if not any(part.is_vector or part.op in STATISTICS | RANGES for part in walk(term)):
+            return ring.constant(self.scalar(term))
+        match term.op:
+            case "vector" | "member":
+                return self.variable(term)
+            case "zero":
+                return {}
+            case "one":
+                return self.apply(rules.one)
+            case "inverse":
+                return self.apply(rules.inverse, self.expand(args[0]))
+            case "bind":
+                return reduce(self.bind, map(self.expand, args))
+            case "fill" | "add" | "plus":
+                return ring.add(*map(self.expand, args))
+            case "scale" | "times":
+                return norms.cancel(ring, reduce(ring.times, map(self.expand, args)))
+            case "dot":
+                return self.dot(*map(self.expand, args))
+            case "cos" | "norm" | "normalize" | "hamming":
+                return self.expand(unfold(term, self.problem))
+            case "power":
+                return self.power(*args)
+            case "raise":
+                return self.raised(args[0], self.scalar(args[1]))
+            case "root" | "reciprocal":
+                return self.entrywise(args[0], sp.S.Half if term.op == "root" else sp.S.NegativeOne)
+            case "shift" | "permute":
+                return self.moved(term)
+            case "sign":
+                return majority.sign(ring, self.expand(args[0]))
+            case "sum_over" | "bind_over":
+                return self.over_range(term)
+        raise Unsupported(
+            "The bundle of a model with more than two levels rounds to the nearest phase, "
+            "and its moments are not derived."
+        )
+
+    def scalar(self, term: Node) -> sp.Expr:
+        if not any(part.is_vector or part.op in STATISTICS | RANGES for part in walk(term)):
+            return self.domain.scalar(term, self.ring.guards)
+        return self.fixed(term, "An exponent")
+
+    def fixed(self, term: Node, what: str) -> sp.Expr:
+        """The formula for a term that must not be random."""
+        polynomial = self.expand(term)
+        if self.ring.variables(*polynomial):
+            raise NoExactForm(
+                f"{what} is not a polynomial when it is random, as {show(term)[:80]} is."
+            )
+        return closed(self.ring, polynomial)
+
+    def form(self, term: Node) -> Form:
+        return self.ring.form(self.domain.whole(self.scalar(term)))
+
+    @cached_property
+    def indexed(self) -> set[str]:
+        """The families whose members cannot be told apart by their written subscripts."""
+        members = (term for term in walk(*self.roots) if term.op == "member")
+        names = {term.value for term in members if literal_integer(term.args[0]) is None}
+        return names | (set(self.problem.names("gaussian")) & self.problem.families)
+
+    def variable(self, term: Node) -> Polynomial:
+        name, place = term.value, self.ring.entry
+        if term.op == "member":
+            require(self.scalar(term.args[0]) >= 0, self.ring.guards, "a negative subscript")
+            if name in self.indexed:
+                place = (self.form(term.args[0]), *place)
+            else:
+                name = f"{name}[{term.args[0].value}]"
+        atom = random_atom(self.ring, term.value, name, term.value in self.indexed)
+        if atom is None:
+            raise NoMeaning(
+                f"{self.model} has no random draw for a {self.problem.kinds[term.value]} vector, "
+                f"so {term.value!r} has no moments."
+            )
+        return single(Factor(atom, 1, place))
+
+    def bind(self, x: Polynomial, y: Polynomial) -> Polynomial:
+        return self.apply(self.model.rules.bind, x, y)
+
+    def apply(self, rule: Rule, *operands: Polynomial) -> Polynomial:
+        ring, result = self.ring, []
+        for product in rule:
+            indices = (*ring.entry, *map(variable, range(len(product.bound))))
+
+            def form(affine: Affine, indices: tuple[Form, ...] = indices) -> Form:
+                pairs = zip(affine.coefficients, indices, strict=True)
+                return combine((affine.offset, variable(UNIT)), *pairs)
+
+            deltas = tuple((modulus(size), form(affine)) for size, affine in product.deltas)
+            start = Monomial(tuple(map(modulus, product.bound)), deltas=deltas)
+            terms: list[Term] = [(start, product.coefficient)]
+            for entry in product.entries:
+                operand = operands[entry.operand]
+                operand = ring.conjugate(operand) if entry.conjugate else operand
+                terms = ring.placed(terms, operand, map(form, entry.index))
+            result += terms
+        return ring.collect(result)
+
+    def dot(self, x: Polynomial, y: Polynomial) -> Polynomial:
+        ring, place = self.ring, tuple(map(variable, range(len(self.ring.axes))))
+        terms = ring.placed([(Monomial(ring.axes), sp.S.One)], x, place)
+        total = ring.collect(ring.placed(terms, ring.conjugate(y), place))
+        real = ring.scale(sp.S.Half, ring.add(total, ring.conjugate(total)))
+        return norms.cancel(ring, norms.contract(ring, real))
+
+    def power(self, base: Node, exponent: Node) -> Polynomial:
+        ring, value, x = self.ring, self.scalar(exponent), self.expand(base)
+        if value == 0:
+            return self.expand(node("one"))
+        if self.model.pointwise and self.is_unit(base):
+            [(monomial, sign)] = x.items()
+            if value.is_Integer:
+                factors = tuple(f._replace(power=f.power * int(value)) for f in monomial.factors)
+                return ring.collect([(Monomial(factors=factors), sign ** (value % 2))])
+            if ring.loops_in(value):
+                raise NeedsNumbers("Over a symbolic range, an exponent cannot hold the index.")
+            # The principal power of a product is not the product of the principal powers.
+            simple = [(abs(f.power), f.atom.twist) for f in monomial.factors] == [(1, UNIT)]
+            plain = all(factor.atom.role == "random" for factor in monomial.factors)
+            if plain and (value.is_integer or (simple and sign == 1)):
+                twisted = tuple(self.twisted(factor, value) for factor in monomial.factors)
+                return ring.collect([(Monomial(factors=twisted), sign**value)])
+        if not value.is_Integer:
+            raise NeedsNumbers(
+                "A symbolic power has moments only for products of bits, signs or phasors, "
+                "and a fractional power only for a single phasor."
+            )
+        x = x if value > 0 else self.expand(node("inverse", base))
+        return reduce(self.bind, [x] * _repeats(value))
+
+    def is_unit(self, term: Node) -> bool:
+        """Whether a vector is one product of unit entries, which its inverse cancels."""
+        x = self.expand(term)
+        return (
+            majority.is_unimodular(x)
+            and abs(next(iter(x.values()))) == 1
+            and self.bind(x, self.expand(node("inverse", term))) == ONE == self.expand(node("one"))
+        )
+
+    def twisted(self, factor: Factor, exponent: sp.Expr) -> Factor:
+        self.ring.symmetry[factor.atom.name] = 1
+        twist = self.ring.parameter(self.ring.value(factor.atom.twist) * exponent)
+        return factor._replace(atom=factor.atom._replace(twist=twist))
+
+    def raised(self, base: Node, exponent: sp.Expr) -> Polynomial:
+        ring = self.ring
+        natural = exponent.is_Integer and exponent >= 0
+        if (
+            base.op == "dot"
+            and base.args[0] is base.args[1]
+            and exponent.is_Rational
+            and not natural
+        ):
+            vector = self.expand(base.args[0])
+            if majority.is_unimodular(vector):
+                square = next(iter(vector.values())) ** 2 * self.domain.dimension
+                return ring.constant(power(square, exponent, ring.guards))
+            if ring.variables(*self.expand(base)):
+                return norms.power(
+                    ring, vector, self.expand(base), Fraction(exponent.p, exponent.q)
+                )
+        x = self.expand(base)
+        if natural and (ring.variables(*x) or exponent <= 2):
+            return reduce(ring.times, [x] * _repeats(exponent), ONE)
+        if exponent.is_Rational and len(x) == 1:
+            [(monomial, c)] = x.items()
+            if monomial.factors and monomial == norms.split(monomial)[0]:
+                times = Fraction(exponent.p, exponent.q)
+                factors = tuple(f._replace(power=f.power * times) for f in monomial.factors)
+                ring.divisors += [f.atom for f in factors if f.power < 0]
+                return {Monomial(factors=factors): power(c, exponent, ring.guards)}
+        what = "A quotient or root of anything but a norm"
+        return ring.constant(power(self.fixed(base, what), exponent, ring.guards))
+
+    def entrywise(self, base: Node, exponent: sp.Expr) -> Polynomial:
+        x = self.expand(base)
+        if exponent == -1 and majority.is_unimodular(x):
+            inverse = self.ring.conjugate(x)
+            return {key: power(c, exponent, self.ring.guards) for key, c in inverse.items()}
+        value = self.fixed(base, "A reciprocal or root")
+        return self.ring.constant(power(value, exponent, self.ring.guards))
+
+    @cached_property
+    def uses(self) -> Counter[Node | str]:
+        """How many different terms each term stands in, and how many members each family has."""
+        terms = list(walk(*self.roots))
+        parents = Counter[Node | str](arg for term in terms for arg in set(term.args))
+        return parents + Counter(term.value for term in terms if term.op == "member")
+
+    def moved(self, term: Node) -> Polynomial:
+        ring, (vector, steps) = self.ring, term.args
+        x, start = self.expand(vector), [(Monomial(), sp.S.One)]
+        long = [k for k, size in enumerate(ring.axes) if size != 1]
+        if term.op == "shift" and len(long) == 1:
+            turns = ring.parameter(m)
+            shift = tuple(part for part in self.form(steps) if part[0] != turns)
+            place = [minus(e, shift) if k in long else e for k, e in enumerate(ring.entry)]
+            return ring.collect(ring.placed(start, x, place))
+        k, width = literal_integer(steps), ring.axes[-1]
+        if term.op == "shift" and len(ring.axes) == 2 and width > 0 and k is not None:
+            (row, column), unit, terms = ring.entry, variable(UNIT), []
+            for c in range(width):
+                here = Monomial(deltas=((width, combine((1, column), (-c, unit))),))
+                place = [combine((1, row), ((c - k) // width, unit)), combine((c - k, unit))]
+                terms += ring.placed([(here, sp.S.One)], x, place)
+            return ring.collect(terms)
+        if self.is_lone_draw(term):
+            return x
+        raise NeedsNumbers(
+            f"{show(term)[:80]} has no moments here: "
+            + ("a shift mixes the axes of this model" if term.op == "shift" else "they depend on P")
+            + ". It is handled only on a variable that appears nowhere else."
+        )
+
+    def is_lone_draw(self, term: Node) -> bool:
+        """Whether a permutation moves independent entries that nothing else reads."""
+        vector = term.args[0]
+        if vector.op not in ("vector", "member") or not self.problem.draw_of(vector.value):
+            return False
+        loops = set(self.ring.loops_in(self.scalar(term.args[1])))
+        alone = self.uses[vector] == 1 and self.uses[term] > 0
+        if vector.op == "vector" or vector.value not in self.indexed:
+            return alone and not loops
+        own = self.scalar(vector.args[0])
+        return alone and self.uses[vector.value] == 1 and loops <= {own}
+
+    def over_range(self, term: Node) -> Polynomial:
+        guards = len(self.ring.guards)
+        try:
+            return self.summed(term)
+        except NeedsNumbers:
+            if (written := written_out(term, MOST_UNROLLED)) is None:
+                raise
+            del self.ring.guards[guards:]
+            self.known.clear()
+            return self.expand(written)
+
+    def summed(self, term: Node) -> Polynomial:
+        if term.op == "bind_over":
+            raise NeedsNumbers(
+                f"A binding over a range needs literal bounds, at most {MOST_UNROLLED:,} apart."
+            )
+        ring, index, first = self.ring, self.domain.loops[term.value], len(self.ring.guards)
+        start, stop = (self.domain.whole(self.scalar(end)) for end in term.args[1:])
+        with self.afresh():
+            body = self.expand(term.args[0])
+        for number, guard in enumerate(ring.guards[first:], first):
+            linear = isinstance(guard, sp.Ge) and (guard.lhs - guard.rhs).diff(index).is_number
+            if not linear and (guard.has(index) or not (stop - start).is_positive):
+                raise NeedsNumbers("A term of this symbolic range may be undefined.")
+            ends = guard.subs(index, start) & guard.subs(index, stop - 1)
+            ring.guards[number] = sp.true
+            require(sp.Le(stop, start) | ends, ring.guards, "a negative subscript or root")
+        counter = variable(0)
+        bounds = minus(counter, ring.form(start)), minus(ring.form(stop - 1), counter)
+        head, values = Monomial((INTEGERS,), bounds=bounds), {ring.parameter(index): counter}
+        return ring.collect((multiply(head, key, values), c) for key, c in body.items())
+
+
+def _repeats(exponent: sp.Expr) -> int:
+    if abs(exponent) > MOST_REPEATS:
+        raise TooLarge(f"A power above {MOST_REPEATS:,} of a random term is not multiplied out.")
+    return abs(int(exponent))

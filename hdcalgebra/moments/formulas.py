@@ -1,0 +1,86 @@
+"""Bounded algebra on formulas: multiplying out, testing for zero, and tidying for display."""
+
+import math
+from collections import defaultdict
+
+import sympy as sp
+
+from hdcalgebra.errors import TooLarge
+from hdcalgebra.models import m
+
+MOST_TERMS = 5_000
+MOST_FACTORED = 40
+
+
+def _opaque_parts(expr: sp.Expr) -> set[sp.Expr]:
+    """The largest parts that are not sums, products or rational powers."""
+    if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Rational):
+        return set().union(*map(_opaque_parts, expr.args))
+    return set() if expr.is_Atom else {expr}
+
+
+def _term_count(expr: sp.Expr) -> int:
+    """A bound on the number of terms that multiplying out makes."""
+    if expr.is_Pow and expr.exp.is_Rational:
+        terms = _term_count(expr.base)
+        count = math.comb(terms + int(abs(expr.exp)) - 1, terms - 1) if abs(expr.exp) >= 1 else 1
+    elif expr.is_Add or expr.is_Mul:
+        counts = list(map(_term_count, expr.args))
+        count = sum(counts) if expr.is_Add else math.prod(counts)
+    else:
+        return 1
+    if count > MOST_TERMS:
+        raise TooLarge(f"The formula has more than {MOST_TERMS:,} terms.")
+    return count
+
+
+def expanded(expr: sp.Expr) -> sp.Expr:
+    """Products multiplied out. Denominators, roots and the insides of functions are kept."""
+    _term_count(expr)
+    return _distribute(expr)
+
+
+def _distribute(expr: sp.Expr) -> sp.Expr:
+    if expr.is_Add:
+        return sp.Add(*map(_distribute, expr.args))
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 1 and expr.base.is_Add:
+        return sp.expand_multinomial(_distribute(expr.base) ** expr.exp, deep=False)
+    if not expr.is_Mul:
+        return expr
+    terms = [sp.S.One]
+    for factor in expr.args:
+        terms = [a * b for a in terms for b in sp.Add.make_args(_distribute(factor))]
+    return sp.Add(*terms)
+
+
+def _factored(expr: sp.Expr) -> sp.Expr:
+    """A small rational function in lowest terms, with its opaque parts left alone."""
+    degree = max((abs(p.exp) for p in expr.atoms(sp.Pow) if p.exp.is_Rational), default=1)
+    if not expr.is_Add or max(len(expr.args), degree, len(expr.free_symbols)) > MOST_FACTORED:
+        return expr
+    masks = {part: sp.Dummy(positive=part.is_positive) for part in _opaque_parts(expr)}
+    return sp.factor(expr.xreplace(masks)).xreplace({v: k for k, v in masks.items()})
+
+
+def numerator(expr: sp.Expr) -> sp.Expr:
+    """A multiplied-out formula that is zero just where `expr` is, wherever that is defined."""
+    expr = expanded(expr)
+    roots = [p for p in expr.atoms(sp.Pow) if not p.exp.is_integer and not p.base.is_Atom]
+    expr = expr.xreplace({p: _factored(expanded(p.base)) ** p.exp for p in roots})
+    return expanded(expanded(expr.as_numer_denom()[0]))
+
+
+def tidy(expr: sp.Expr) -> sp.Expr:
+    """One term for each power of the size and each product of gcds, indicators and sums."""
+    if expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer:
+        return tidy(expr.base) ** expr.exp
+    terms = sp.Add.make_args(expanded(expr))
+    by_power = not any(
+        p.base.is_Add and p.base.has(m) and p.exp.is_Integer for t in terms for p in t.atoms(sp.Pow)
+    )
+    groups = defaultdict(list)
+    for term in terms:
+        factors = sp.Mul.make_args(term)
+        apart = [f for f in factors if _opaque_parts(f) or (by_power and f.has(m))]
+        groups[sp.Mul(*apart)].append(sp.Mul(*(f for f in factors if f not in apart)))
+    return sp.Add(*(key * _factored(sp.Add(*parts)) for key, parts in groups.items()))

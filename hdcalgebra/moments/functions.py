@@ -1,0 +1,169 @@
+"""The symbols and integer functions that appear in results.
+
+Each function stays symbolic until its arguments are integers and then evaluates, so `subs` alone
+gives the true value. SymPy's own `gcd(2, d)` would be 1 at once: it takes `d` for a polynomial.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import sympy as sp
+
+D = sp.Symbol("d")
+MOST_TERMS = 100_000
+
+
+def mean_of(name: str) -> sp.IndexedBase:
+    """The means of the `gaussian` variable `name`."""
+    return sp.IndexedBase(f"mu_{name}")
+
+
+def variance_of(name: str) -> sp.IndexedBase:
+    """The variances of the `gaussian` variable `name`."""
+    return sp.IndexedBase(f"var_{name}")
+
+
+class Gcd(sp.Function):
+    """The greatest common divisor of two integers."""
+
+    is_integer = True
+    is_nonnegative = True
+    _imp_ = staticmethod(lambda a, b: math.gcd(int(a), int(b)))
+
+    @classmethod
+    def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
+        if a.is_Integer and b.is_Integer:
+            return sp.Integer(math.gcd(int(a), int(b)))
+        if 1 in (a, b):
+            return sp.S.One
+        return cls(b, a) if b.is_Integer else None
+
+    def _eval_is_positive(self) -> bool | None:
+        return True if any(arg.is_nonzero for arg in self.args) else None
+
+    def _sympystr(self, printer: Any) -> str:
+        return "gcd({}, {})".format(*map(printer._print, self.args))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = r"\gcd({}, {})".format(*map(printer._print, self.args))
+        return f"{text}^{{{exp}}}" if exp else text
+
+
+class Remainder(sp.Function):
+    """Python's `a % b`. Unlike `Mod`, it rewrites nothing while an argument is symbolic."""
+
+    is_integer = True
+    _imp_ = staticmethod(lambda a, b: a % b)
+
+    @classmethod
+    def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
+        return (a % b if b else sp.nan) if a.is_Integer and b.is_Integer else None
+
+    def _sympystr(self, printer: Any) -> str:
+        return "Mod({}, {})".format(*map(printer._print, self.args))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = rf"\left({printer._print(sp.Mod(*self.args, evaluate=False))}\right)"
+        return f"{text}^{{{exp}}}" if exp else text
+
+
+class Indicator(sp.Function):
+    """1 where a condition holds and 0 elsewhere, printed as the condition in square brackets."""
+
+    is_integer = True
+    is_nonnegative = True
+
+    def condition(self, printer: Any, holds: bool = True) -> str:
+        """The condition, or its negation, in the notation of `printer`."""
+        raise NotImplementedError
+
+    def _eval_power(self, exponent: sp.Expr) -> sp.Expr | None:
+        return self if exponent.is_positive else None
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"[{self.condition(printer)}]"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return rf"\left[{self.condition(printer)}\right]"
+
+
+class Divides(Indicator):
+    """1 if `b` is a multiple of `a`, else 0. `Divides(0, b)` says that `b` is 0."""
+
+    _imp_ = staticmethod(lambda a, b: int(b % a == 0 if a else b == 0))
+
+    @classmethod
+    def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
+        if a.is_Integer and b.is_Integer:
+            return sp.Integer(cls._imp_(int(a), int(b)))
+        if b == 0 or a in (1, b):
+            return sp.S.One
+        if a == 0 and b.is_nonzero:
+            return sp.S.Zero
+        return cls(a, -b) if b.could_extract_minus_sign() else None
+
+    def condition(self, printer: Any, holds: bool = True) -> str:
+        a, b = self.args
+        typeset = printer.printmethod == "_latex"
+        if a == 0 or b == 1:
+            left, right = _sides(b) if a == 0 else (a, b)
+            sign = (("!=", "=="), (r"\ne", "="))[typeset][holds]
+        else:
+            left, right = a, b
+            sign = (("does not divide", "divides"), (r"\nmid", r"\mid"))[typeset][holds]
+        return f"{printer._print(left)} {sign} {printer._print(right)}"
+
+
+class AtLeast(Indicator):
+    """1 if `a >= b`, else 0."""
+
+    _imp_ = staticmethod(lambda a, b: int(a >= b))
+
+    @classmethod
+    def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
+        known = (a - b).is_nonnegative
+        if known is not None and (a - b).is_real:
+            return sp.Integer(int(known))
+        sides = _sides(a - b)
+        return cls(*sides) if sides != (a, b) else None
+
+    def condition(self, printer: Any, holds: bool = True) -> str:
+        sign = (("<", ">="), ("<", r"\ge"))[printer.printmethod == "_latex"][holds]
+        return f"{printer._print(self.args[0])} {sign} {printer._print(self.args[1])}"
+
+
+def _sides(difference: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """`difference` as a left side minus a right side, neither with a minus sign."""
+    right = -sp.Add(*(t for t in sp.Add.make_args(difference) if t.could_extract_minus_sign()))
+    return difference + right, right
+
+
+class RangeSum(sp.Sum):
+    """A finite sum with no closed form. It adds itself up once its limits are integers."""
+
+    def __new__(cls, body: sp.Expr, *limits: Any, **options: Any) -> sp.Expr:
+        total = super().__new__(cls, body, *limits, **options)
+        *inner, (index, low, high) = total.limits
+        if not (low.is_Integer and high.is_Integer and high - low < MOST_TERMS):
+            return total
+        points = ({index: sp.Integer(value)} for value in range(low, high + 1))
+        terms = (sp.Tuple(total.function, *inner).xreplace(point) for point in points)
+        return sp.Add(*(cls(*term) if inner else term[0] for term in terms))
+
+
+def evaluate(expr: sp.Basic, values: Mapping[str, Any]) -> Any:
+    """A public formula with exact numbers for its symbols, and nested lists for its arrays."""
+    arrays = {str(entry.base) for entry in expr.atoms(sp.Indexed)}
+    numbers = {sp.Symbol(name): sp.S(x) for name, x in values.items() if not isinstance(x, list)}
+    expr = expr.replace(lambda part: type(part) is sp.Sum, lambda total: RangeSum(*total.args))
+    expr = expr.xreplace({s: x for s, x in numbers.items() if s.name not in arrays})
+    while known := {
+        entry: sp.S(reduce(getitem, map(int, entry.indices), values[str(entry.base)]))
+        for entry in expr.atoms(sp.Indexed)
+        if str(entry.base) in values and all(k.is_Integer for k in entry.indices)
+    }:
+        expr = expr.xreplace(known)
+    return expr

@@ -1,0 +1,200 @@
+"""What `derive` and `compare` return, and how it is shown."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from numbers import Real
+from typing import Any, Literal
+
+import sympy as sp
+
+from hdcalgebra.errors import InputError, Undefined, suggestion
+from hdcalgebra.language import Problem, latex
+from hdcalgebra.language.problem import SCALAR_KINDS
+from hdcalgebra.moments.cases import Case, split
+from hdcalgebra.moments.domain import Domain
+from hdcalgebra.moments.functions import evaluate
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Derivation:
+    """The value of a quantity, with its steps.
+
+    `order` is None for an exact formula, and otherwise the size of what was left out. `notes` say
+    where the formula holds, and `defined` is the condition for the quantity to have a value.
+    A KL divergence has a `gradient`: its derivative by one entry of each parameter.
+    """
+
+    problem: Problem
+    expr: sp.Expr
+    steps: tuple[str, ...] = ()
+    order: str | None = None
+    notes: tuple[str, ...] = ()
+    defined: sp.Basic = sp.true
+    gradient: Mapping[str, sp.Expr] = field(default_factory=dict)
+
+    @property
+    def exact(self) -> bool:
+        """False only for an approximation."""
+        return self.order is None
+
+    @property
+    def entry(self) -> sp.Symbol | None:
+        """The symbol for the index of the entry, if the quantity is by entry."""
+        return Domain(self.problem).entry if self.problem.sides[0].is_vector else None
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        """The general case and then the exceptions. The last one that applies gives the value."""
+        return split(Domain(self.problem), self.expr)
+
+    def at(self, **values: Any) -> sp.Expr:
+        """The formula at these values, such as `d=512, n=10`, after checking that they are valid."""
+        problem, domain = self.problem, Domain(self.problem)
+        kinds = {"d": "count", **{n: k for n, k in problem.kinds.items() if k in SCALAR_KINDS}}
+        kinds |= {str(entry.base): "array" for entry in self.expr.atoms(sp.Indexed)}
+        kinds |= {str(self.entry): "integer"} if self.entry is not None else {}
+        exact = {}
+        for name, value in values.items():
+            if name not in kinds:
+                raise InputError(f"The formula has no {name!r}.{suggestion(name, kinds)}")
+            exact[name] = _exact(name, value, kinds[name])
+        if "d" in exact:
+            problem.model.axes(int(exact["d"]))
+        if not 0 <= exact.get(str(self.entry), 0) < exact.get("d", sp.oo):
+            raise InputError(f"The entry {self.entry} must be from 0 to d - 1.")
+        try:
+            if evaluate(domain.public(domain.condition(problem.given)), exact) == sp.false:
+                raise InputError(f"These values do not meet {problem.given_text!r}.")
+            if evaluate(self.defined, exact) == sp.false:
+                raise Undefined(f"The quantity has a value only where {self.defined}.")
+            return evaluate(self.expr, exact)
+        except (IndexError, TypeError):
+            raise InputError("An array does not have the shape that the formula reads.") from None
+
+    def _rows(self) -> list[tuple[str, str]]:
+        rest = "" if self.exact else f" + {self.order}" if self._is_order else ""
+        usual = "in general" if self.cases[1:] else ""
+        return [
+            (
+                f"{'=' if self.exact else '≈'} {case.expr}{rest}",
+                f"if {case.condition}" if case.condition else usual,
+            )
+            for case in self.cases
+        ]
+
+    @property
+    def _is_order(self) -> bool:
+        return bool(re.fullmatch(r"O\([^,;]*\)", self.order or ""))
+
+    @property
+    def _remarks(self) -> list[str]:
+        remarks = [] if self.exact else [f"This is an approximation. Its error is {self.order}."]
+        if self.cases[1:]:
+            remarks.append(f"In one formula: `{self.expr}`")
+        remarks += [f"Derivative by `{name}`: `{expr}`" for name, expr in self.gradient.items()]
+        return [*remarks, *self.notes]
+
+    @property
+    def _scope(self) -> str:
+        problem = self.problem
+        parts = [str(problem.model), *(f"{name} {kind}" for name, kind in problem.let.items())]
+        parts += [f"entry {self.entry}"] * (self.entry is not None)
+        return ", ".join(parts + [f"given {problem.given_text}"] * bool(problem.given_text))
+
+    def text(self, steps: bool = True) -> str:
+        """The result as the terminal shows it."""
+        rows = self._rows()
+        width = min(max(len(value) for value, _ in rows), 60)
+        lines = [f"{value:<{width}}    {where}".rstrip() for value, where in rows] + self._remarks
+        if steps and self.steps:
+            lines += ["Steps:", *(f"{k:>3}. {step}" for k, step in enumerate(self.steps, 1))]
+        return "\n  ".join([f"{self.problem.text}  [{self._scope}]", *lines]).replace("`", "")
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return self.text(steps=False)
+
+    def latex(self) -> str:
+        """The quantity and its cases, in LaTeX."""
+        value = sp.latex(self.cases[0].expr)
+        if self.cases[1:]:
+            rows = (
+                sp.latex(case.expr)
+                + " & "
+                + (r"\text{if } " + case.latex if case.latex else r"\text{in general}")
+                for case in self.cases
+            )
+            value = r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+        quantity = latex(self.problem.written, self.problem.names(*SCALAR_KINDS))
+        return " ".join([quantity, "=" if self.exact else r"\approx", value])
+
+    def markdown(self) -> str:
+        """The result and its steps, for a notebook or a page."""
+        steps = "\n".join(f"{k}. {_escaped(step)}" for k, step in enumerate(self.steps, 1))
+        remarks = map(_escaped, self._remarks)
+        return "\n\n".join([f"**{_escaped(self._scope)}**", f"$${self.latex()}$$", *remarks, steps])
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+    def to_json(self) -> dict[str, Any]:
+        """The result as plain data."""
+        return {
+            "quantity": self.problem.text,
+            "model": str(self.problem.model),
+            "let": dict(self.problem.let),
+            "given": self.problem.given_text,
+            "expr": str(self.expr),
+            "latex": sp.latex(self.expr),
+            "exact": self.exact,
+            "order": self.order,
+            "entry": self.entry and str(self.entry),
+            "cases": [{"condition": c.condition or None, "expr": str(c.expr)} for c in self.cases],
+            "gradient": {name: str(expr) for name, expr in self.gradient.items()},
+            "notes": list(self.notes),
+            "steps": list(self.steps),
+        }
+
+
+def _exact(name: str, value: Any, kind: str) -> Any:
+    if kind == "array" and hasattr(value, "tolist"):
+        value = value.tolist()
+    if kind == "array" and isinstance(value, list | tuple):
+        return [_exact(name, part, kind) for part in value]
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real | sp.Rational)
+        or not abs(value) < sp.oo
+    ):
+        raise InputError(f"{name} must be a number, not {value!r}.")
+    number = sp.Rational(Fraction(str(value)))
+    if kind in ("count", "integer") and not (number.is_Integer and (number > 0 or kind != "count")):
+        raise InputError(f"{name} must be an integer{' from 1' * (kind == 'count')}, not {value}.")
+    return number
+
+
+def _escaped(text: str) -> str:
+    """Text as Markdown: what stands between backticks is code, and the rest has no markup."""
+    parts = text.split("`")
+    parts[::2] = [re.sub(r"([\\*_\[\]<>$|~#&])", r"\\\1", part) for part in parts[::2]]
+    return "`".join(parts)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Whether two statistics are equal wherever `given` holds and both have a value.
+
+    A counterexample gives `d` and each parameter, and `left` and `right` are the values there.
+    """
+
+    status: Literal["equal", "different", "undecided"]
+    steps: tuple[str, ...] = ()
+    counterexample: Mapping[str, Any] | None = None
+    left: Any = None
+    right: Any = None
+    reason: str = ""
