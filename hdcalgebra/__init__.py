@@ -17,6 +17,7 @@ _PUBLIC = {
     ),
     "prover": "prove verify Verdict",
     "crosscheck": "check CheckReport",
+    "moments": "derive Derivation",
     "codegen": "compile Kernel",
     "conformance.implementation": "Implementation Conventions Documented MomentFunction",
     "conformance.auditing": "audit identify",
