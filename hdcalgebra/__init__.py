@@ -18,7 +18,7 @@ _PUBLIC = {
     "prover": "prove verify Verdict",
     "crosscheck": "check CheckReport",
     "moments": "derive Derivation",
-    "codegen": "compile Kernel",
+    "codegen": "compile Kernel kernels_for",
     "conformance.implementation": "Implementation Conventions Documented MomentFunction",
     "conformance.auditing": "audit identify",
     "conformance.equivariance": "symmetries is_equivariant is_invariant",
