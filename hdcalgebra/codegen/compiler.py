@@ -7,11 +7,12 @@ from hdcalgebra.codegen import emit
 from hdcalgebra.codegen.functions import Function
 from hdcalgebra.codegen.kernel import Kernel
 from hdcalgebra.codegen.operations import multiplies_entries
+from hdcalgebra.codegen.storage import packing
 from hdcalgebra.errors import InputError, TooLarge, Unsupported
 from hdcalgebra.language import Node, Problem, Statement, elaborate, show
 from hdcalgebra.models import Model
 
-_CONVENTIONS = (
+CONVENTIONS = emit.wrap(
     "Batch axes broadcast. Results are float32, or float64 if an argument is. "
     "Nothing is assumed about an argument but what its line says, and that is not checked."
 )
@@ -52,25 +53,21 @@ def compile_node(
     name: str = "kernel",
 ) -> Kernel:
     """The kernel for one node of a problem. Without `rewrite`, it follows the term as written."""
-    function, steps = plan(problem, term, rewrite=rewrite, packed=packed, name=name)
-    about = f"`{function.formula}` in {problem.model.name}"
-    notes = []
-    if steps:
-        proved = f"It is computed as `{show(function.optimised)}`. The prover confirmed each step:"
-        notes = ["\n".join([emit.wrap(proved), *(f"    - {step}" for step in steps)])]
     try:
-        blocks = [function.source(f"{about}.", notes), *(packing(problem.model) if packed else ())]
-        source = emit.module(
-            emit.wrap(f"A JAX kernel for {about}.") + f"\n\n{emit.wrap(_CONVENTIONS)}", blocks
-        )
+        function, notes = plan(problem, term, rewrite=rewrite, packed=packed, name=name)
+        about = f"`{problem.text if problem.sides == (term,) else show(term)}` in {problem.model}."
+        blocks = [function.source(about, notes), *(packing(problem.model) if packed else ())]
+        source = emit.module(f"{emit.wrap(f'A JAX kernel for {about}')}\n\n{CONVENTIONS}", blocks)
     except (RecursionError, SyntaxError, MemoryError) as error:
         if isinstance(error, SyntaxError) and "too many" not in error.msg:
             raise
         raise TooLarge("The term is nested too deeply to compile.") from None
-    checked = {n: "bits" for n in function.arrays if function.storage(n) == "bits"}
-    checked |= {n: kind for n, kind in function.kinds.items() if kind == "permutation"}
+    kinds = {n: function.storage(n) for n in function.arrays}
+    kinds |= {n: kind for n, kind in function.kinds.items() if kind == "permutation"}
     parameters = {n: function.spelling[n] for n in function.kinds}
-    return Kernel(source, name, parameters, function.static_parameters, checked)
+    return Kernel(
+        source, name, parameters, function.static_parameters, kinds, bool(problem.model.levels)
+    )
 
 
 def plan(
@@ -80,8 +77,8 @@ def plan(
     rewrite: bool = True,
     packed: bool = False,
     name: str = "kernel",
-) -> tuple[Function, tuple[str, ...]]:
-    """The function for a term, and the rewrites that it uses."""
+) -> tuple[Function, list[str]]:
+    """The function for a term, and paragraphs on the rewrites that it uses."""
     model = problem.model
     if packed and not (multiplies_entries(model) and model.levels in (None, 2)):
         raise Unsupported(f"{model} has no packed kernels: its binding does not multiply signs.")
@@ -89,36 +86,8 @@ def plan(
         raise Unsupported(f"Nothing to pack: declare vectors of {model} with let x=bipolar.")
     assumed = problem if packed else problem.relaxed()  # packed words can hold nothing but signs
     optimised, steps = term, ()
-    return Function(assumed, term, optimised, name, packed), steps
-
-
-def packing(model: Model) -> list[str]:
-    """The source of `pack` and `unpack`, for bits or for signs."""
-    bits = bool(model.levels)
-    held = "bool" if bits else "+1 and -1, where -1 is a set bit"
-    hint = '"pass x == 1 for 0 and 1, or x < 0 for signs"'
-    read = f'_typed("x", x, "bool", {hint})' if bits else "jnp.asarray(x) < 0"
-    refuse = '_require(jnp.result_type(x).kind not in "buc", "x must hold +1 and -1, not bits")'
-    unpacked = '_unpack(_typed("words", words, "uint32", "pass what pack returned"), d)'
-    return [
-        emit.function(
-            "pack",
-            ["x: Array"],
-            "Array",
-            f"Vectors (..., d) of {held}, as uint32 words (..., ceil(d / 32)).\n\n"
-            "Entry i is bit i % 32 of word i // 32.",
-            ["_dimension(x=x)", *[refuse] * (not bits), f"return _pack({read})"],
-            ["jax.jit"],
-        ),
-        emit.function(
-            "unpack",
-            ["words: Array", "d: int"],
-            "Array",
-            f"The vectors (..., d) that `pack` packed, as {'bool' if bits else 'float32'}.",
-            [
-                '_shapes(d, words=(words, ("words",)))',
-                f"return {unpacked if bits else f'_signs({unpacked}, jnp.float32)'}",
-            ],
-            ['jax.jit(static_argnames=["d"])'],
-        ),
-    ]
+    notes = []
+    if steps:
+        proved = emit.wrap(f"It is computed as `{show(optimised)}`. The prover confirmed:")
+        notes = ["\n".join([proved, *(emit.wrap(step, "    ") for step in steps)])]
+    return Function(assumed, term, optimised, name, packed), notes

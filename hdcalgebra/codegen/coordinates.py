@@ -98,7 +98,7 @@ class Coordinates:
                 return " * ".join(parts) or "jnp.ones(d, dtype)"
             j = self.script.names.fresh("j")
             with self.script.function("term", f"{j}: Array | int") as term:
-                self.script.write(f"return {summed([*indices, j], bound[1:])}")
+                self.script.finish(summed([*indices, j], bound[1:]))
             return f"_accumulate({term}, {self.constant(bound[0])})"
 
         return summed([f"{places}[{axis}]" for axis in range(len(self.axes))], product.bound)

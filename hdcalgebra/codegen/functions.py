@@ -11,7 +11,7 @@ from hdcalgebra.codegen import emit, integers
 from hdcalgebra.codegen.lowering import Lowering
 from hdcalgebra.codegen.operations import CODES, ENTRIES, Operations
 from hdcalgebra.codegen.script import Form, Script
-from hdcalgebra.language import Node, Problem, show, walk
+from hdcalgebra.language import Node, Problem, walk
 from hdcalgebra.language.nodes import RANGES
 from hdcalgebra.language.problem import COMPLEX_KINDS, VECTOR_KINDS, is_bipolar, is_complex
 from hdcalgebra.models import Model, m
@@ -20,8 +20,9 @@ _ASSUMED = {
     "bipolar": "entries +1 or -1",
     "phasor": "entries of modulus 1",
     "unitary": "unitary",
-    "permutation": "moves entry i to the place that it holds at i",
+    "permutation": "a permutation, which moves entry i to the place that it holds at i",
 }
+_WORD_BY_WORD = {"vector", "member", "one", "bind", "inverse", "power", "add", "sign", *RANGES}
 
 
 def side_check(model: Model, name: str) -> list[str]:
@@ -34,13 +35,17 @@ def side_check(model: Model, name: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Function:
-    """The function for `term`, whose body computes `optimised`, an equal term."""
+    """The function for `term`, whose body computes `optimised`, an equal term.
+
+    With `signature`, it takes just those names, in that order and with those defaults.
+    """
 
     problem: Problem
     term: Node
     optimised: Node
     name: str = "kernel"
     packed: bool = False
+    signature: Mapping[str, int | None] | None = None
 
     @cached_property
     def kinds(self) -> dict[str, str]:
@@ -63,7 +68,16 @@ class Function:
 
     @property
     def static_parameters(self) -> tuple[str, ...]:
-        return (*(self.spelling[name] for name in self.kinds if name in self.static), "d")
+        fixed = [self.spelling[name] for name in self._taken if name in self.static]
+        return (*fixed, *["d"] * self._takes_d)
+
+    @property
+    def _taken(self) -> list[str]:
+        return list(self.signature or self.kinds)
+
+    @property
+    def _takes_d(self) -> bool:
+        return self.signature is None or self.packed
 
     @cached_property
     def counts(self) -> Mapping[str, Mapping[str, set[tuple[int, int]]]]:
@@ -102,30 +116,41 @@ class Function:
     def source(self, summary: str, notes: Sequence[str] = ()) -> str:
         static = ", ".join(f'"{name}"' for name in self.static_parameters)
         doc = "\n\n".join([emit.wrap(summary), *notes, self._shapes()])
-        jit = f"jax.jit(static_argnames=[{static}])"
-        return emit.function(self.name, self._parameters(), "Array", doc, self._body(), [jit])
+        tables = {
+            self.spelling[part.args[0].value]: self.spelling[part.value]
+            for part in walk(self.term)
+            if part.is_vector and part.op == "member" and part.args[0].op == "member"
+        }
+        listed = ", ".join(f'{name}="{table}"' for name, table in tables.items())
+        decorators = [f"_subscripts({listed})"] * bool(tables) + [f"_jit({static})"]
+        return emit.function(self.name, self._parameters(), "Array", doc, self._body(), decorators)
 
     def _parameters(self) -> list[str]:
-        def annotation(name: str) -> str:
-            return "Array" if self.axes(name) else "ArrayLike"
+        def declared(name: str) -> str:
+            kind = "int" if name in self.static else "Array" if self.axes(name) else "ArrayLike"
+            default = (self.signature or {}).get(name)
+            if name in self.static and name in self.counts:
+                return f"{self.spelling[name]}: int | None = None"
+            return f"{self.spelling[name]}: {kind}" + f" = {default}" * (default is not None)
 
+        d = "d: int | None = None" if self._gives_d else "d: int"
+        if self.signature:
+            return [*map(declared, self.signature), *["*", d] * self._takes_d]
         fixed = [name for name in self.kinds if name in self.static]
-        return [
-            *(f"{self.spelling[name]}: {annotation(name)}" for name in self.arrays),
-            "*",
-            *(f"{self.spelling[n]}: int{' | None = None' * (n in self.counts)}" for n in fixed),
-            "d: int" if self.packed and not self._gives_d else "d: int | None = None",
-        ]
+        return [*map(declared, self.arrays), "*", *map(declared, fixed), d]
 
     @property
     def _gives_d(self) -> bool:
-        return any("d" in self.axes(name) for name in self.arrays)
+        """Whether the arrays tell all that the result needs of d."""
+        axes = {axis for name in self.arrays for axis in self.axes(name)}
+        ops = {part.op for part in walk(self.term) if part.is_vector or part.op == "d"}
+        return "d" in axes or ("words" in axes and self.form == CODES and ops <= _WORD_BY_WORD)
 
     def _body(self) -> list[str]:
         model, spelling = self.problem.model, self.spelling
         side = "d" if model.shape == (m,) else self.names.fresh("m")
         has_complex = any(self.storage(name) in ("complex", "residues") for name in self.kinds)
-        script = Script(self.names)
+        script = Script(self.names, [*self._conversions(), *self._counts()])
         ops = Operations(model, script, side, self.packed, has_complex)
         looped = integers.looped_indices(self.optimised, self.problem)
         lowering = Lowering(self.problem, ops, spelling, self.static, looped)
@@ -136,14 +161,17 @@ class Function:
             size = "-(-d // 32)" if self.packed and self.form == CODES else "d"
             shape = f"(*batch, {size})" if self.term.is_vector else "batch"
             result = f"jnp.broadcast_to({result}, {shape})"
-        lines = [*self._conversions(), *self._counts(), *script.lines, f"return {result}"]
-        if any(re.search(r"(?<![.\w])dtype\b(?!=)", line) for line in lines):
+        script.finish(result)
+        lines = script.lines
+        if _uses("dtype", lines):
             floats = [spelling[n] for n in self.arrays if self.storage(n) in ("real", "complex")]
             lines.insert(0, f"dtype = _precision({', '.join(floats)})")
+        lines[:0] = side_check(model, side if _uses(side, lines) else "_")
+        found = f"d, {'batch' if result.startswith('jnp.broadcast_to') else '_'} = "
+        given = "None" if not self._takes_d else "d" if self._gives_d else '_count("d", d)'
         described = [f"{spelling[n]}=({spelling[n]}, {self.axes(n)})" for n in self.arrays]
-        shapes = f"_shapes({', '.join(['d', *described])})".replace("'", '"')
-        batch = "batch" if "broadcast_to" in result else "_"
-        return [f"d, {batch} = {shapes}", *side_check(model, side), *lines]
+        shapes = f"_shapes({', '.join([given, *described])})".replace("'", '"')
+        return [found * _uses("(d|batch)", lines) + shapes, *lines]
 
     def _conversions(self) -> list[str]:
         return [
@@ -163,7 +191,7 @@ class Function:
                 fit = f"min({', '.join(fits)})" if fits[1:] else fits[0]
                 implied += f", {self.spelling[family]}={fit}"
             check = "_length" if self.kinds[name] == "count" else "_count"
-            lines.append(f'{n} = {check}("{n}", {n}{implied})')
+            lines.append(f'{n} = {check}("{n}", {n if name in self._taken else None}{implied})')
         return lines
 
     def _held(self, storage: str) -> str:
@@ -175,7 +203,7 @@ class Function:
 
     def _shapes(self) -> str:
         lines = ["Args:"]
-        for name, kind in self.kinds.items():
+        for name, kind in ((name, self.kinds[name]) for name in self._taken):
             if name in self.static:
                 families = ", ".join(self.spelling[f] for f in self.counts.get(name, ()))
                 about = "a plain integer" + f", by default from the length of {families}" * (
@@ -186,17 +214,14 @@ class Function:
                 if kind in _ASSUMED and self.storage(name) not in ("words", "bits"):
                     about += f"; assumed: {_ASSUMED[kind]}"
             lines.append(f"    {self.spelling[name]}: {about}.")
-        lines.append(f"    d: the dimension{', by default from the arrays' * self._gives_d}.")
+        if self._takes_d:
+            lines.append(f"    d: the dimension{', by default from the arrays' * self._gives_d}.")
         storage = "complex" if self.complex_result else "real"
         if self.form == CODES:
             levels = self.problem.model.levels
             storage = "words" if self.packed else "bits" if levels == 2 else "residues"
         axes = ("words" if storage == "words" else "d",) * self.term.is_vector
-        return "\n".join([*lines, "", "Returns:", f"    {_shape(axes)}, {self._held(storage)}."])
-
-    @property
-    def formula(self) -> str:
-        return show(self.term)
+        return "\n".join([*lines, f"Returns: {_shape(axes)}, {self._held(storage)}."])
 
 
 def conversion(x: str, storage: str, model: Model) -> str:
@@ -209,6 +234,10 @@ def conversion(x: str, storage: str, model: Model) -> str:
         "real": f'_real("{x}", {x}, dtype)',
         "integer": f'_integers("{x}", {x})',
     }[storage]
+
+
+def _uses(name: str, lines: Sequence[str]) -> bool:
+    return any(re.search(rf"(?<![.\w]){name}\b(?!=)", line) for line in lines)
 
 
 def _solved(length: str, a: int, b: int) -> str:

@@ -37,7 +37,7 @@ def _inexact_parts(term: Node, problem: Problem) -> Iterator[Node]:
 
     for part in walk(term):
         if part.op == "member":
-            yield part.args[0]
+            yield from risky(part.args[0], False) if is_lookup(part) else part.args
         elif part.op in ("shift", "permute"):
             yield from risky(part.args[1], part.op == "shift")
         elif part.op == "power" and is_integer(part.args[1], problem.kinds):
@@ -46,22 +46,59 @@ def _inexact_parts(term: Node, problem: Problem) -> Iterator[Node]:
             yield from (p for arg in part.args for p in risky(arg, False))
 
 
+def is_lookup(term: Node) -> bool:
+    """Whether a term is a member whose subscript is read from an array, as in c[s[i]]."""
+    return term.op == "member" and any(part.op == "member" for part in walk(*term.args))
+
+
 def static_names(term: Node, problem: Problem) -> frozenset[str]:
     """The integers that must be plain Python ones. All others may be traced."""
     parts = list(walk(*_fixed_parts(term, problem), *_inexact_parts(term, problem)))
-    for part in parts:
+    nested = [p for p in walk(term) if is_lookup(p) and problem.kinds[p.value] == "integer"]
+    for part in (*parts, *nested):
         if part.op == "member":
             raise Unsupported(
-                f"{show(part)} cannot be compiled here. A member of a family of integers may be "
-                "part of a shift, but not of a subscript or a range: index the array first."
+                f"{show(part)} cannot be compiled here. Compute these integers first, "
+                "and pass them as a family of their own."
             )
     return frozenset(p.value for p in parts if p.op == "name" and p.value in problem.kinds)
 
 
 def looped_indices(term: Node, problem: Problem) -> frozenset[str]:
-    """The indices that fix a shape inside their own range, and so cannot be array axes."""
-    parts = walk(*_fixed_parts(term, problem))
-    return frozenset(p.value for p in parts if p.op == "name" and p.value not in problem.kinds)
+    """The indices that Python loops over.
+
+    Those that fix a shape inside their own range cannot be array axes. Those of a sliding window,
+    as j is in path(a[i + j] for j in ...), would copy the family once for each place.
+    """
+    fixing = _indices(problem, *_fixed_parts(term, problem))
+    windows = (
+        loop.value
+        for loop in walk(term)
+        if loop.op == "bind_over" and loop.args[0].op == "shift" and multiplies(problem.model)
+        if (member := loop.args[0].args[0]).op == "member"
+        if _indices(problem, member) > {loop.value}
+    )
+    return fixing.union(windows)
+
+
+def _indices(problem: Problem, *terms: Node) -> frozenset[str]:
+    names = (part.value for part in walk(*terms) if part.op == "name")
+    return frozenset(name for name in names if name not in problem.kinds)
+
+
+def streams(loop: Node) -> list[str]:
+    """The families of integers that a sum reads in step with its index, if it uses it so alone.
+
+    A block of such a sum is the same sum over a window of those families.
+    """
+    parts, index = list(walk(loop.args[0])), node("name", value=loop.value)
+    if loop.op != "sum_over" or not any(map(is_lookup, parts)):
+        return []
+    members = [part for part in parts if part.op == "member" and not part.is_vector]
+    in_step = [m for m in members if (_linear(m.args[0]) or {}).get(loop.value) == 1]
+    rest = list(walk(substitute(loop.args[0], dict.fromkeys(in_step, number(0)))))
+    names = list(dict.fromkeys(member.value for member in in_step))
+    return [] if any(part is index or part.value in names for part in rest) else names
 
 
 def _negation(term: Node) -> Node | None:

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import inspect
 import linecache
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from hdcalgebra.codegen import on_numpy
 from hdcalgebra.codegen.emit import MARKER
 from hdcalgebra.errors import InputError
 from hdcalgebra.files import write_atomically
@@ -27,13 +29,14 @@ class Kernel:
     name: str = "kernel"
     parameters: Mapping[str, str] = field(default_factory=dict)  # name in the term -> in the source
     static: tuple[str, ...] = ("d",)
-    kinds: Mapping[str, str] = field(default_factory=dict)  # "bits" and "permutation" are checked
+    kinds: Mapping[str, str] = field(default_factory=dict)  # how arguments are held
+    packs_bits: bool = False
 
     def __call__(self, *positional: Any, **arguments: Any) -> Any:
         """Run the function under `jax.jit`."""
         if positional:
             raise InputError(f"a kernel takes keywords only: {', '.join(self._keywords)}")
-        return self._run(self._jitted, arguments)
+        return self._run(self.jitted, arguments)
 
     def function(self, /, **arguments: Any) -> Any:
         """Run the function without `jax.jit`."""
@@ -45,7 +48,7 @@ class Kernel:
 
     def pack(self, x: Any) -> Any:
         """Vectors as the uint32 words that a packed kernel takes."""
-        return self._packing("pack")(x)
+        return self._packing("pack")(_bits("x", x) if self.packs_bits else x)
 
     def unpack(self, words: Any, d: int) -> Any:
         """The vectors of dimension `d` that packed words hold."""
@@ -78,17 +81,27 @@ class Kernel:
         """An argument as JAX takes it. Values are checked here, since `jit` hides them."""
         if self._keywords[name] in self.static:
             return value.item() if getattr(value, "shape", None) == () else value
-        if type(value) in (list, tuple, range):
-            value = np.asarray(value)
         kind = self.kinds.get(name)
-        concrete = kind and not isinstance(value, self._namespace["jax"].core.Tracer)
-        if concrete and kind == "permutation" and np.ndim(value):
+        if kind in ("real", "complex", "words") and hasattr(value, "shape"):
+            return value
+        import jax
+
+        if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value)):
+            return value
+        if type(value) in (list, tuple, range):
+            typed = any(hasattr(leaf, "dtype") for leaf in jax.tree.leaves(value))
+            value = np.asarray(value)
+            if not typed and value.dtype.kind in "fc":  # Python's numbers have no precision
+                value = value.astype("float32" if value.dtype.kind == "f" else "complex64")
+        if kind == "bits":
+            return _bits(name, value)
+        if kind == "permutation" and np.ndim(value):
             if not (np.sort(value) == np.arange(np.shape(value)[-1])).all():
                 raise InputError(f"{name} must hold each place from 0 to d - 1 exactly once")
-        elif concrete and getattr(value, "dtype", bool) != bool:  # noqa: E721
-            if not np.isin(value, (0, 1)).all():
-                raise InputError(f"{name} must hold bits, 0 or 1: for +1 and -1, pass {name} < 0")
-            return np.asarray(value, bool)
+        elif kind in ("integer", "residues") and isinstance(value, int | np.integer | np.ndarray):
+            width = 64 if jax.config.read("jax_enable_x64") else 32
+            if np.any(abs(value) >= 2 ** (width - 1)):
+                raise InputError(f"{name} must fit in {width} bits: reduce a shift mod d first")
         return value
 
     @functools.cached_property
@@ -106,33 +119,49 @@ class Kernel:
         return {n for n, i in self._keywords.items() if self._signature[i].default is empty}
 
     @functools.cached_property
-    def _code(self) -> Any:
-        filename = f"<kernel {hashlib.sha256(self.source.encode()).hexdigest()[:12]}>"
-        linecache.cache[filename] = (len(self.source), None, self.source.splitlines(True), filename)
-        return compile(self.source, filename, "exec")
-
-    def _load(self, **replacements: Any) -> dict[str, Any]:
-        namespace: dict[str, Any] = {"__name__": __name__}
-        exec(self._code, namespace)  # our own source: the user's text is only in its strings
-        namespace.update(InputError=InputError, **replacements)
-        return namespace
-
-    @functools.cached_property
     def _namespace(self) -> dict[str, Any]:
-        return self._load()
+        return load(self.source)
 
     @functools.cached_property
-    def _jitted(self) -> Callable[..., Any]:
+    def jitted(self) -> Any:
+        """The function of the source as it stands, with its own parameter names."""
         import jax
 
+        function = self._namespace[self.name]
         static = [name for name in self.static if name in self._signature]
-        return jax.jit(inspect.unwrap(self._namespace[self.name]), static_argnames=static)
+        plain = inspect.unwrap(function) is function
+        return jax.jit(function, static_argnames=static) if plain else function
 
     @functools.cached_property
     def _on_numpy(self) -> Any:
-        from hdcalgebra.codegen import on_numpy
+        namespace = load(self.source)
+        namespace.update(jnp=on_numpy.Numpy(), lax=on_numpy.Lax())
+        return inspect.unwrap(namespace[self.name])
 
-        return inspect.unwrap(self._load(jnp=on_numpy.Numpy(), lax=on_numpy.Lax())[self.name])
+
+def _bits(name: str, value: Any) -> Any:
+    if np.dtype(getattr(value, "dtype", bool)) == np.bool_:
+        return value
+    if not np.isin(value, (0, 1)).all():
+        raise InputError(f"{name} must hold bits, 0 or 1: for +1 and -1, pass {name} < 0")
+    return np.asarray(value, bool)
+
+
+def load(source: str) -> dict[str, Any]:
+    """Run generated source, in which a user's text stands only inside strings."""
+    namespace: dict[str, Any] = {"__name__": __name__}
+    for block in re.split(r"\n\n\n(?=@|def )", source):
+        exec(_compiled(block), namespace)
+    namespace["InputError"] = InputError
+    return namespace
+
+
+@functools.lru_cache(maxsize=512)
+def _compiled(block: str) -> Any:
+    """Each function is compiled apart, since most are helpers that every kernel shares."""
+    filename = f"<kernel {hashlib.sha256(block.encode()).hexdigest()[:12]}>"
+    linecache.cache[filename] = (len(block), None, block.splitlines(True), filename)
+    return compile(block, filename, "exec")
 
 
 def write_generated(path: Path, source: str) -> None:

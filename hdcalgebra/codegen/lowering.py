@@ -1,82 +1,24 @@
-"""Lowers a term to lines of JAX.
+"""Lowers a term to lines of JAX, keeping each vector in the form that its next use wants."""
 
-Each range over a family becomes an array axis, just before the vector's own. A value has the axes
-of the enclosing ranges up to the innermost one whose index it uses, so what a range does not touch
-is computed once, outside it.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 
 from hdcalgebra.codegen import integers
-from hdcalgebra.codegen.operations import CODES, ENTRIES, SPECTRUM, TALLY, Operations
+from hdcalgebra.codegen.operations import CODES, ENTRIES, SPECTRUM, TALLY
+from hdcalgebra.codegen.scopes import Scope, Scopes, lifted, new_axes
 from hdcalgebra.codegen.script import Form, Value
 from hdcalgebra.errors import Unsupported
-from hdcalgebra.language import Node, Problem, literal_integer, node, number, unfold
-from hdcalgebra.language.nodes import RANGES
+from hdcalgebra.language import Node, literal_integer, node, number, unfold
 from hdcalgebra.language.problem import is_complex, is_integer
 
-Scope = tuple[Node, ...]  # the enclosing ranges that are array axes
 _COMBINE = {"+": "jnp.add", "*": "jnp.multiply", "^": "jnp.bitwise_xor"}
 _MOST_SLICED = 64  # operands of one fused sum of shifts
 
 
 @dataclass(frozen=True)
-class Lowering:
-    problem: Problem
-    ops: Operations
-    spelling: Mapping[str, str]
-    static: frozenset[str]
-    looped: frozenset[str]
-    _free: dict[Node, frozenset[str]] = field(default_factory=dict)
-
-    def free(self, term: Node) -> frozenset[str]:
-        """The names that a term uses. The empty name stands for any vector."""
-        if term not in self._free:
-            names = frozenset().union(*map(self.free, term.args))
-            if term.op in RANGES:
-                names -= {term.value}
-            elif isinstance(term.value, str):
-                names |= {term.value}
-            self._free[term] = names | {""} if term.is_vector else names
-        return self._free[term]
-
-    def is_plain(self, term: Node) -> bool:
-        """Whether Python computes a scalar while tracing."""
-        kinds = self.problem.kinds
-        return all(name in self.static or (name and name not in kinds) for name in self.free(term))
-
-    def own(self, term: Node, scope: Scope) -> Scope:
-        """The axes that a term's value has."""
-        while scope and scope[-1].value not in self.free(term):
-            scope = scope[:-1]
-        return scope
-
-    def indices(self, loop: Node) -> str:
-        wish = f"{self.spelling[loop.value]}_range"
-        return self.ops.script.let(wish, integers.span(loop, self.spelling))
-
-    def table(self, code: str, term: Node, scope: Scope) -> tuple[str, str]:
-        """A list of `code` at every index that `term` uses, and the shape of those axes."""
-        used = [loop for loop in scope if loop.value in self.free(term)]
-        loops = "".join(f" for {self.spelling[x.value]} in {self.indices(x)}" for x in used)
-        shape = ", ".join(f"len({self.indices(loop)})" if loop in used else "1" for loop in scope)
-        bare = len(used) == 1 and code == self.spelling[used[0].value]
-        return self.indices(used[0]) if bare else f"[{code}{loops}]", shape
-
-    def plain(self, code: str, term: Node, scope: Scope, dtype: str) -> str:
-        """A plain scalar as it is, or as an array if it differs along the axes."""
-        if not self.own(term, scope):
-            return code
-        listed, shape = self.table(code, term, scope)
-        return self.ops.script.let("numbers", f"jnp.asarray({listed}, {dtype}).reshape({shape})")
-
-    def member(self, term: Node, scope: Scope, family: str) -> str:
-        places, shape = self.table(integers.whole(term.args[0], self.spelling), term, scope)
-        name = self.spelling[term.value]
-        return f'_members("{name}", {family}, {places}, {shape})'.replace(", )", ")")
+class Lowering(Scopes):
+    """Writes the lines for the vectors and scalars of one function."""
 
     def vector(self, term: Node, scope: Scope = (), want: Form = ENTRIES) -> Value:
         """A vector with an axis for each range in scope. `want` is only a hint."""
@@ -90,11 +32,13 @@ class Lowering:
         x = self.ops.convert(
             x, want if want == SPECTRUM else ENTRIES if x.form == TALLY else x.form
         )
-        return self.ops.value(f"{x.code}_all", f"{x.code}[..., {_new(own, scope)}, :]", x.form)
+        return self.ops.value(f"{x.code}_all", f"{x.code}[..., {new_axes(own, scope)}, :]", x.form)
 
     def _vector(self, term: Node, scope: Scope, want: Form) -> Value:
         ops, args, bound = self.ops, term.args, self.ops.binding_form
         match term.op:
+            case "member" | "shift" if self.is_looked_up(term, scope):
+                return self.looked_up(term, scope, want)
             case "vector" | "member":
                 return self.variable(term, scope, want)
             case "one":
@@ -116,8 +60,9 @@ class Lowering:
             case "scale":
                 return self.scaled(args[0], self.vector(args[1], scope, want), scope)
             case "normalize":
-                x, norm = self.vector(args[0], scope), self.scalar(node("norm", *args), scope)
-                return ops.value("unit", f"{ops.entries(x)} / _column({norm}, {ops.entries(x)})")
+                x, norm = ops.linear(self.vector(args[0], scope)), node("norm", *args)
+                code = f"{x.code} / _column({self.scalar(norm, scope)}, {x.code})"
+                return ops.value("unit", code, x.form)
             case "reciprocal":
                 return ops.value("reciprocal", f"1 / {ops.entries(self.vector(args[0], scope))}")
             case "sign":
@@ -127,28 +72,48 @@ class Lowering:
                 terms = f"len({self.indices(args[0])})" if many else str(len(args[0].args))
                 return ops.nearest(self.vector(args[0], scope), terms)
             case "shift":
-                return ops.shift(self.vector(args[0], scope), self.residue(args[1], scope))
+                x = self.vector(args[0], scope, want if ops.circular else ENTRIES)
+                return ops.shift(x, self.residue(args[1], scope), want)
             case "permute":
                 moves = self.spelling[term.value] + (
-                    f"[..., {_new((), scope)}, :]" if scope else ""
+                    f"[..., {new_axes((), scope)}, :]" if scope else ""
                 )
                 return ops.permute(self.vector(args[0], scope), moves, self.integer(args[1], scope))
         raise Unsupported(f"{term.op} cannot be compiled in a term.")
 
+    def argument(self, name: str) -> Value:
+        """A vector or a family, as it is passed."""
+        coded = self.ops.model.levels or (self.ops.packed and self.problem.kinds[name] == "bipolar")
+        return Value(self.spelling[name], CODES if coded else ENTRIES)
+
     def variable(self, term: Node, scope: Scope, want: Form) -> Value:
-        coded = self.ops.model.levels or (
-            self.ops.packed and self.problem.kinds[term.value] == "bipolar"
-        )
-        x = Value(self.spelling[term.value], CODES if coded else ENTRIES)
+        x = self.argument(term.value)
         if term.op == "vector":
             return x
+        wish = "_".join([x.code, *(self.spelling[loop.value] for loop in scope[-1:])])
         if scope and want == SPECTRUM:  # one transform serves every subscript
             x = self.ops.convert(x, want)
-        wish = "_".join([x.code, *(self.spelling[loop.value] for loop in scope[-1:])])
         return self.ops.value(wish, self.member(term, scope, x.code), x.form)
 
+    def is_looked_up(self, term: Node, scope: Scope) -> bool:
+        """Whether a term is a member at a traced subscript, or a fixed shift of one."""
+        return integers.is_lookup(term.args[0] if self.is_fixed_shift(term, scope) else term)
+
+    def looked_up(self, term: Node, scope: Scope, want: Form) -> Value:
+        """Such a term. A short table is shifted and transformed before its members are taken."""
+        ops, member = self.ops, term.args[0] if term.op == "shift" else term
+        table, rows = self.argument(member.value), ops.script.names.fresh("members")
+        if term is member and want != SPECTRUM:
+            return ops.value("chosen", self.member(member, scope, table.code), table.form)
+        with ops.script.function("prepare", f"{rows}: Array") as prepare:
+            x = Value(rows, table.form)
+            x = x if term is member else ops.shift(x, self.residue(term.args[1], ()))
+            x = ops.convert(x, want) if want == SPECTRUM else x
+            ops.script.finish(x.code)
+        return ops.value("chosen", self.member(member, scope, table.code, prepare), x.form)
+
     def scaled(self, factor: Node, x: Value, scope: Scope) -> Value:
-        x = x if x.form == SPECTRUM else self.ops.convert(x, ENTRIES)
+        x = self.ops.linear(x)
         if factor is number(-1):
             return self.ops.value("negated", f"-{x.code}", x.form)
         code = self.scalar(factor, scope)
@@ -161,18 +126,21 @@ class Lowering:
         amount = term.args[1] if term.op == "shift" else None
         return amount is not None and self.is_plain(amount) and not self.own(amount, scope)
 
-    def fused(self, binds: bool, operands: Sequence[Value]) -> tuple[Form, str] | None:
-        """The form and function with which shifted operands are combined as slices."""
-        found = self.ops.entry_wise(operands) if binds else (ENTRIES, "+")
+    def fused(self, binds: bool, parts: Sequence[Node], scope: Scope) -> tuple[Form, str] | None:
+        """The form and function with which these shifted operands are combined as slices."""
+        found = self.ops.entry_wise([Value("", self.ops.binding_form)]) if binds else (ENTRIES, "+")
         if self.ops.packed or found is None or found in ((SPECTRUM, "*"), (CODES, "+")):
+            return None
+        moved = [part for part in parts if self.is_fixed_shift(part, scope)]
+        if all(self.is_looked_up(part, scope) for part in moved):
             return None
         return found[0], _COMBINE[found[1]]
 
     def combination(self, term: Node, scope: Scope, want: Form) -> Value:
         ops, binds = self.ops, term.op == "bind"
         shifted = [self.is_fixed_shift(arg, scope) for arg in term.args]
-        how = self.fused(binds, [Value("", ops.binding_form)])
-        if how and any(shifted) and len(shifted) <= _MOST_SLICED:
+        how = self.fused(binds, term.args, scope)
+        if how and len(shifted) <= _MOST_SLICED:
             pairs = []
             for arg, moved in zip(term.args, shifted, strict=True):
                 x, k = arg.args if moved else (arg, number(0))
@@ -185,16 +153,53 @@ class Lowering:
         return ops.add([self.vector(arg, scope) for arg in term.args], want)
 
     def reduction(self, term: Node, scope: Scope) -> Value:
+        """A sum or a binding over a range."""
+        streams = [self.spelling[name] for name in integers.streams(term)]
+        if scope or not streams:
+            return self.reduced(term, scope)
+        script, indices = self.ops.script, self.indices(term)
+        block = script.names.fresh(f"{self.spelling[term.value]}_block")
+        parameters = ", ".join([f"{block}: range", *(f"{name}: Array" for name in streams)])
+        with script.function("part", parameters) as part:
+            script.named[term.value, *term.args[1:]] = block
+            total = self.ops.linear(self.reduced(term, scope))
+            script.finish(total.code)
+        row = "-(-d // 32)" if self.ops.packed else "d"
+        code = f"_in_blocks({part}, {indices}, {row}, {', '.join(streams)})"
+        return self.ops.value("total", code, total.form)
+
+    def reduced(self, term: Node, scope: Scope) -> Value:
         ops, binds, body = self.ops, term.op == "bind_over", term.args[0]
-        how = self.fused(binds, [Value("", ops.binding_form)])
-        if how and self.is_fixed_shift(body, scope) and term.value not in self.looped:
+        how = self.fused(binds, [body], scope)
+        if term.value in self.looped and binds and ops.multiplies:
+            return self.window(term, scope, how)
+        if how and term.value not in self.looped:
             family = ops.convert(self.family(term, body.args[0], scope, how[0]), how[0])
-            loop = f"for {self.spelling[term.value]} in {self.indices(term)}"
-            shifts = f"[{integers.whole(body.args[1], self.spelling)} {loop}]"
+            j, shifts = self.spelling[term.value], self.indices(term)
+            if (shift := integers.whole(body.args[1], self.spelling)) != j:
+                shifts = f"[{shift} for {j} in {shifts}]"
             code = f"_fold_shifted({how[1]}, {family.code}, {shifts})"
             return ops.value("bound" if binds else "total", code, how[0])
         family = self.family(term, body, scope, ops.binding_form if binds else ENTRIES)
         return ops.bind_all(family) if binds else ops.add_all(family)
+
+    def window(self, loop: Node, scope: Scope, how: tuple[Form, str] | None) -> Value:
+        """A binding by entry that Python loops over, so that no factor is copied onto an axis."""
+        ops, body, j = self.ops, loop.args[0], self.spelling[loop.value]
+        indices = self.indices(loop)
+        with ops.script.function("factor", f"{j}: int") as factor:
+            x = self.vector(body.args[0] if how else body, scope, ops.binding_form)
+            form, operator = ops.entry_wise([x]) or (ENTRIES, "*")
+            ops.script.finish(ops.convert(x, form).code)
+        one = ops.convert(ops.one(form), form).code
+        if how:
+            pairs = f"(({factor}({j}), {integers.whole(body.args[1], self.spelling)})"
+            code = f"_combine_shifted({how[1]}, ({one}, 0), *{pairs} for {j} in {indices}))"
+        else:
+            code = f"functools.reduce({_COMBINE[operator]}, map({factor}, {indices}), {one})"
+        if scope:  # an empty window has no axes of its own
+            code = f"_spread({code}, {', '.join(f'len({self.indices(x)})' for x in scope)})"
+        return ops.value("bound", code + f" % {ops.levels}" * (operator == "+"), form)
 
     def family(self, loop: Node, body: Node, scope: Scope, want: Form) -> Value:
         """A body at every index of a range. A scalar is taken as a vector of one entry."""
@@ -208,7 +213,7 @@ class Lowering:
 
         if loop.value in self.looped:
             with ops.script.function("term", f"{self.spelling[loop.value]}: int") as name:
-                ops.script.write(f"return {ops.entries(lowered(scope))}")
+                ops.script.finish(ops.entries(lowered(scope)))
             shape = "".join(f"len({self.indices(outer)}), " for outer in scope)
             empty = f"jnp.zeros(({shape}{'d' if body.is_vector else 1},), dtype)"
             return ops.value("terms", f"_unrolled({name}, {indices}, {empty})")
@@ -228,7 +233,7 @@ class Lowering:
         if (term, own) not in named:
             wish = {"plus": "total", "times": "product", "cos": "cosine"}.get(term.op, term.op)
             named[term, own] = self.ops.script.let(wish, self._scalar(term, own))
-        return _lifted(named[term, own], own, scope)
+        return lifted(named[term, own], own, scope)
 
     def _scalar(self, term: Node, scope: Scope) -> str:
         ops, args = self.ops, term.args
@@ -242,6 +247,8 @@ class Lowering:
                 return ops.dot(x, y) if term.op == "dot" else ops.hamming(x, y)
             case "norm":
                 return f"jnp.sqrt({self.scalar(node('dot', args[0], args[0]), scope)})"
+            case "cos" if all(self.vector(arg, scope).form == CODES for arg in args):
+                return f"{self.scalar(node('dot', *args), scope)} / d"
             case "cos":
                 return self._scalar(unfold(term, self.problem), scope)
             case "plus":
@@ -264,36 +271,6 @@ class Lowering:
                 return f"jnp.sum({self.family(term, args[0], scope, ENTRIES).code}, (-2, -1))"
         raise Unsupported(f"{term.op} cannot be compiled in a term.")
 
-    def number(self, term: Node, scope: Scope) -> str:
-        """An argument that is a number, or a member of a family of them."""
-        name, own = self.spelling[term.value], self.own(term, scope)
-        if term.op == "member":
-            name = self.ops.script.let(
-                name, f"{self.member(term, own, f'{name}[..., None]')}[..., 0]"
-            )
-        return _lifted(name, own, scope)
-
-    def integer(self, term: Node, scope: Scope) -> str:
-        if self.is_plain(term):
-            return self.plain(integers.whole(term, self.spelling, 3), term, scope, "jnp.int32")
-        if term.op in ("name", "member"):
-            return self.number(term, scope)
-        parts = [self.integer(arg, scope) for arg in term.args]
-        if term.op == "gcd":
-            return self.ops.script.let("divisor", f"jnp.gcd({', '.join(parts)})")
-        operator = {"plus": "+", "times": "*", "floordiv": "//", "mod": "%"}[term.op]
-        return self.ops.script.chain("integer", operator, parts)
-
-    def residue(self, term: Node, scope: Scope) -> str:
-        """A shift, reduced mod d at every step so that nothing overflows."""
-        if self.is_plain(term):
-            return self.plain(f"{integers.whole(term, self.spelling, 2)} % d", term, scope, "int")
-        if term.op not in ("plus", "times"):
-            return self.ops.script.let("places", f"_residue({self.integer(term, scope)}, d)")
-        step = "({} + {}) % d" if term.op == "plus" else "_times_mod({}, {}, d)"
-        parts = [self.residue(arg, scope) for arg in term.args]
-        return reduce(lambda a, b: self.ops.script.let("places", step.format(a, b)), parts)
-
     def result(self, term: Node, form: Form) -> str:
         """The finished value, as the caller gets it."""
         if not term.is_vector:
@@ -303,11 +280,3 @@ class Lowering:
         if form == ENTRIES and self.ops.has_complex and not is_complex(term, self.problem.kinds):
             return f"{code}.real"
         return code
-
-
-def _new(own: Scope, scope: Scope) -> str:
-    return ", ".join(["None"] * (len(scope) - len(own)))
-
-
-def _lifted(code: str, own: Scope, scope: Scope) -> str:
-    return code if len(own) == len(scope) else f"{code}[..., {_new(own, scope)}]"

@@ -29,3 +29,9 @@ class Lax:
         for item in items:
             carry, _ = step(carry, item)
         return carry, None
+
+    @staticmethod
+    def dynamic_slice_in_dim(x: Any, start: int, size: int, axis: int) -> Any:
+        return np.take(x, np.arange(start, start + size), axis)
+
+    population_count = staticmethod(np.bitwise_count)

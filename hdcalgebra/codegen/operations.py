@@ -50,6 +50,15 @@ class Operations:
         axes = self.model.convolution or {}
         return axes if len(axes) <= _MOST_FFT_AXES else {}
 
+    @cached_property
+    def multiplies(self) -> bool:
+        return multiplies(self.model)
+
+    @property
+    def circular(self) -> bool:
+        """Whether the spectrum is the Fourier transform of the whole vector."""
+        return len(self.model.shape) == len(self.convolved) == 1
+
     @property
     def levels(self) -> int:
         return self.model.levels or 2
@@ -79,6 +88,10 @@ class Operations:
 
     def entries(self, x: Value) -> str:
         return self.convert(x, ENTRIES).code
+
+    def linear(self, x: Value) -> Value:
+        """A form that can be added and scaled."""
+        return x if x.form == SPECTRUM else self.convert(x, ENTRIES)
 
     def _entries(self, x: Value) -> str:
         if x.form == SPECTRUM:
@@ -122,7 +135,7 @@ class Operations:
             return CODES, "^" if self.levels == 2 else "+"
         if self.model.pointwise:
             return ENTRIES, "*"
-        return (SPECTRUM, "*") if multiplies(self.model) else None
+        return (SPECTRUM, "*") if self.multiplies else None
 
     def bind(self, *operands: Value) -> Value:
         """Binding, folded from the left."""
@@ -164,19 +177,20 @@ class Operations:
                 times = f"_residue({n if conjugates else f'abs({n})'}, {self.levels})"
                 code = f"_times_mod({x.code}, jnp.asarray({times})[..., None], {self.levels})"
             else:
-                code = f"jnp.where(jnp.asarray({n} % 2 == 1)[..., None], {x.code}, {x.code} ^ {x.code})"
+                odd = f"jnp.asarray({n} % 2 == 1)[..., None]"
+                code = f"jnp.where({odd}, {x.code}, jnp.zeros_like({x.code}))"
             return self.value("power", code, CODES)
         form = SPECTRUM if self.convolved else ENTRIES
         if literal:
             base = x if literal > 0 else self.inverse(x, form)
-            if multiplies(self.model):
+            if self.multiplies:
                 return self.value(
                     "power", f"{self.convert(base, form).code} ** {abs(literal)}", form
                 )
             if abs(literal) <= 4:
                 return self.bind(*[base] * abs(literal))
         both = f"{self.convert(x, form).code}, {self.convert(self.inverse(x, form), form).code}"
-        if multiplies(self.model):
+        if self.multiplies:
             return self.value("power", f"_power({both}, {n})", form)
         one = self.convert(self.one(), form).code
         return self.value("power", f"_repeat({self.binder(form)}, {both}, {one}, {n})", form)
@@ -191,7 +205,7 @@ class Operations:
         left, right = map(self.script.names.fresh, ("left", "right"))
         with self.script.function("bind_pair", f"{left}: Array, {right}: Array") as name:
             bound = self.bind(Value(left, form), Value(right, form))
-            self.script.write(f"return {self.convert(bound, form).code}")
+            self.script.finish(self.convert(bound, form).code)
         return name
 
     def bind_all(self, family: Value) -> Value:
@@ -202,7 +216,7 @@ class Operations:
             return self.value("bound", f"_parity({x})", form)
         if operator == "+" and self.levels <= _MOST_SUMMED_LEVELS:
             return self.value("bound", f"jnp.sum({x}, -2, dtype={x}.dtype) % {self.levels}", form)
-        if operator == "*" and multiplies(self.model):
+        if operator == "*" and self.multiplies:
             return self.value("bound", f"jnp.prod({x}, -2)", form)
         empty = self.convert(self.one(form), form).code
         return self.value("bound", f"_fold({self.binder(form)}, {x}, {empty})", form)
@@ -211,7 +225,7 @@ class Operations:
         """A sum, with at most one change of form."""
         if self.packed and all(x.form == CODES for x in operands):
             listed = ", ".join(x.code for x in operands)
-            return self.value("total", f"_add_bits([{listed}]), {len(operands)}", TALLY)
+            return self.value("members", f"_stacked({listed})", TALLY)
         spectra = [x.code for x in operands if x.form == SPECTRUM]
         others = [self.entries(x) for x in operands if x.form != SPECTRUM]
         parts = [
@@ -228,16 +242,16 @@ class Operations:
         """The sum along the family's axis."""
         x = family.code
         if family.form == CODES and self.packed:
-            return self.value("total", f"_tally_members({x})", TALLY)
+            return Value(x, TALLY)
         if family.form == CODES and self.levels == 2:
             count = f"jnp.sum({x}, -2, dtype=jnp.int32)"
             return self.value("total", f"({x}.shape[-2] - 2 * {count}).astype(dtype)")
-        family = family if family.form == SPECTRUM else self.convert(family, ENTRIES)
+        family = self.linear(family)
         return self.value("total", f"jnp.sum({family.code}, -2)", family.form)
 
     def sign(self, x: Value) -> Value:
         if x.form == TALLY:
-            return self.value("majority", f"_majority({x.code})", CODES)
+            return self.value("majority", f"_majority({x.code}, d)", CODES)
         real = self.entries(x) + ".real" * self.has_complex
         if self.packed or self.model.levels:
             return self.convert(Value(real), CODES)
@@ -251,7 +265,10 @@ class Operations:
         """A form that has one array element for each entry."""
         return x if x.form == CODES and not self.packed else self.convert(x, ENTRIES)
 
-    def shift(self, x: Value, k: str) -> Value:
+    def shift(self, x: Value, k: str, want: Form = ENTRIES) -> Value:
+        if self.circular and SPECTRUM in (x.form, want):
+            code = f"_shift_spectrum({self.convert(x, SPECTRUM).code}, {k}, d)"
+            return self.value("shifted", code, SPECTRUM)
         if x.form == CODES and self.packed:
             return self.value("shifted", f"_shift_words({x.code}, {k}, d)", CODES)
         x = self.movable(x)
@@ -269,6 +286,10 @@ class Operations:
             return f"jnp.full({x.code}.shape[:-1], d, dtype)"
         if x.form == y.form == CODES and self.packed:
             return f"(d - 2 * _differences({x.code}, {y.code})).astype(dtype)"
+        if x.form == y.form == SPECTRUM and self.circular:
+            if self.has_complex:
+                return f"_dot({x.code}, {y.code}) / d"
+            return f"_dot_spectra({x.code}, {y.code}, d)"
         return f"_dot({self.entries(x)}, {self.entries(y)})"
 
     def hamming(self, x: Value, y: Value) -> str:

@@ -1,4 +1,4 @@
-"""Writes the generated modules that the package ships: `python -m hdcalgebra.codegen.regenerate`."""
+"""Writes the generated modules of the package: `python -m hdcalgebra.codegen.regenerate`."""
 
 import subprocess
 import sys
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from hdcalgebra.codegen.emit import WIDTH
 from hdcalgebra.codegen.kernel import write_generated
 
 PACKAGE = Path(__file__).parents[1]
@@ -18,8 +19,8 @@ def regenerate(writers: Sequence[str]) -> None:
     """Write the modules of these writers, laid out by ruff."""
     for writer in writers:
         for name, source in import_module(writer).modules().items():
-            command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", name]
-            laid_out = subprocess.check_output(command, input=source, cwd=PACKAGE, encoding="utf-8")
+            command = [sys.executable, "-m", "ruff", "format", "--line-length", str(WIDTH), "-"]
+            laid_out = subprocess.check_output(command, input=source, encoding="utf-8")
             write_generated(PACKAGE / name, laid_out)
 
 

@@ -12,12 +12,12 @@ _OPERANDS_PER_LINE = 12
 
 
 class Form(Enum):
-    """How an array holds a vector. In every form but TALLY, the vector is the last axis."""
+    """How an array holds a vector, which is its last axis."""
 
     ENTRIES = "the numbers of the definition"
     SPECTRUM = "their Fourier transform, in which convolution multiplies"
     CODES = "bits, residues, or bits packed into words"
-    TALLY = "a sum of packed vectors, as the binary digits of a count"
+    TALLY = "a sum of packed vectors, as the family that is yet to be counted"
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,13 @@ class Script:
     def write(self, line: str) -> None:
         self.lines.append(self.indent + line)
 
+    def finish(self, code: str) -> None:
+        """Return a value. If the last line names it, the name is left out."""
+        assignment = f"{self.indent}{code} = "
+        if self.lines and self.lines[-1].startswith(assignment):
+            code = self.lines.pop().removeprefix(assignment)
+        self.write(f"return {code}")
+
     def let(self, wish: str, code: str) -> str:
         """A name for the value of `code`."""
         if code.isidentifier():
@@ -61,7 +68,7 @@ class Script:
     def function(self, wish: str, parameters: str) -> Iterator[str]:
         """A local function. What is named inside it is forgotten at its end."""
         name, outer = self.names.fresh(wish), (self.named, self.indent)
-        self.lines.append("")
+        self.lines += [""] * (self.lines[-1:] != [""])
         self.write(f"def {name}({parameters}) -> Array:")
         self.named, self.indent = dict(self.named), self.indent + "    "
         yield name

@@ -1,71 +1,34 @@
-"""Array plumbing of generated kernels: families, shifts, permutations and transforms."""
+"""Array plumbing of generated kernels: powers, phases, shifts, permutations and transforms."""
 
-import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike, DTypeLike
 
-from hdcalgebra.kernels._support import _complex, _require, _span
-
-
-def _members(name: str, family: Array, places: list[int] | range, *shape: int) -> Array:
-    """The members at these places, on family axes of that shape."""
-    *batch, n, size = family.shape
-    first, last = min(places, default=0), max(places, default=-1)
-    _require(first >= 0, f"{name} has no member {first}: members are numbered from 0")
-    _require(last < n, f"{name} must have at least {last + 1} members, got {n}")
-    in_order = list(places) == list(range(first, last + 1))
-    chosen = slice(first, last + 1) if in_order else jnp.asarray(places, jnp.int32)
-    return family[..., chosen, :].reshape(*batch, *shape, size)
-
-
-def _spread(x: Array, n: int) -> Array:
-    """A family of n copies of its one member."""
-    return jnp.broadcast_to(x, (*x.shape[:-2], n, x.shape[-1]))
-
-
-def _unrolled(term: Callable[[int], Array], indices: range, empty: Array) -> Array:
-    """The family of term(j), for terms whose own shapes depend on j."""
-    members = jnp.broadcast_arrays(empty, *map(term, indices))
-    return jnp.stack(members, -2)[..., 1:, :]
-
-
-def _fold(combine: Callable[[Array, Array], Array], family: Array, empty: Array) -> Array:
-    """Combine the members from the left, in a loop that is compiled once."""
-    members = jnp.moveaxis(family, -2, 0)
-    if not len(members):
-        return jnp.broadcast_to(empty, members.shape[1:])
-    return lax.scan(lambda total, x: (combine(total, x), None), members[0], members[1:])[0]
-
-
-def _repeat(
-    bind: Callable[[Array, Array], Array], x: Array, inverse: Array, one: Array, n: int
-) -> Array:
-    """x bound to itself from the left, n times in all. A negative n takes the inverse."""
-    copies = _spread((x if n > 0 else inverse)[..., None, :], len(_span(0, abs(n))))
-    return _fold(bind, copies, one)
+from hdcalgebra.kernels._support import _complex, _require
 
 
 def _power(x: Array, inverse: Array, n: ArrayLike) -> Array:
     """An integer power by entry. A negative n takes the inverse."""
     n = jnp.asarray(n)[..., None]
-    base = jnp.where(n == 0, 1, jnp.where(n > 0, x, inverse))
-    return jnp.where(n == 1, x, jnp.where(n == -1, inverse, base ** abs(n))).astype(x.dtype)
-
-
-def _accumulate(term: Callable[[Any], Array], n: int) -> Array:
-    """term(0) + ... + term(n - 1), without holding the terms at once."""
-    places = jnp.arange(1, n, dtype=jnp.int32)
-    return lax.scan(lambda total, j: (total + term(j), None), term(0), places, unroll=8)[0]
+    base = jnp.where(n > 0, x, inverse)
+    plain = (abs(n) <= 1) | (base == 0)  # kept from the power, whose gradient at 0 is NaN
+    raised = jnp.where(plain, 1, base) ** abs(n)
+    special = jnp.where(n == 0, 1, jnp.where(abs(n) == 1, base, 0))
+    return jnp.where(plain, special, raised).astype(x.dtype)
 
 
 def _dot(x: Array, y: Array) -> Array:
     """The real part of the Hermitian product, at full precision on every device."""
     return jnp.real(jnp.einsum("...i,...i->...", x, jnp.conj(y), precision="highest"))
+
+
+def _dot_spectra(x: Array, y: Array, d: int) -> Array:
+    """The dot product of two real vectors from the first halves of their spectra."""
+    once = 2 * jnp.arange(d // 2 + 1) % d == 0
+    return _dot(x, jnp.where(once, y, 2 * y)) / d
 
 
 def _column(scalar: ArrayLike, like: Array) -> Array:
@@ -102,13 +65,17 @@ def _nearest(total: Array, q: int, terms: int) -> Array:
 
 
 def _turn(x: Array, exponent: ArrayLike, real: bool) -> Array:
-    """The principal power of unit phases. A real vector has none where a phase is -1."""
+    """The principal power by entry. A real vector has none where its spectrum is negative.
+
+    A negative exponent conjugates, as the inverse does, so whole exponents agree with binding.
+    """
     angle = jnp.angle(x)
     exponent = jnp.asarray(exponent, angle.dtype)[..., None]
-    on_cut = (x.real < 0) & (abs(x.imag) <= (1e-9 if real else jnp.finfo(angle.dtype).eps))
+    width = (1e-9 if real else jnp.finfo(angle.dtype).eps) * abs(x.real)
+    on_cut = (x.real < 0) & (abs(x.imag) <= width)
     turned = jnp.where(on_cut & (angle < 0), angle + 2 * math.pi, angle) * exponent
     turned = jnp.where(on_cut & real & (exponent % 1 != 0), math.nan, turned)
-    return jnp.exp(1j * _complex(turned, angle.dtype))
+    return abs(x) ** abs(exponent) * jnp.exp(1j * _complex(turned, angle.dtype))
 
 
 def _residue(k: Any, d: int) -> Any:
@@ -134,46 +101,11 @@ def _shift(x: Array, k: Any) -> Array:
     return shifted
 
 
-def _combine_shifted(combine: Callable[[Array, Array], Array], *terms: tuple[Array, int]) -> Array:
-    """Combine vectors entry by entry, each after a fixed shift.
-
-    Away from the ends every shifted vector is a plain slice, and XLA fuses those into one loop.
-    """
-    d = terms[0][0].shape[-1]
-    nearest = [(x, (k + d // 2) % d - d // 2) for x, k in terms]
-    low = max(0, *(k for _, k in nearest))
-    high = d + min(0, *(k for _, k in nearest))
-
-    def window(x: Array, start: int, size: int) -> Array:
-        head = x[..., start % d : start % d + size]
-        rest = size - head.shape[-1]
-        return jnp.concatenate([head, x[..., :rest]], -1) if rest else head
-
-    parts = [
-        functools.reduce(combine, [window(x, start - k, stop - start) for x, k in nearest])
-        for start, stop in ((0, low), (low, high), (high, d))
-        if start < stop
-    ]
-    return jnp.concatenate(parts, -1)
-
-
-def _fold_shifted(combine: Any, family: Array, shifts: list[int]) -> Array:
-    """Combine the members entry by entry, each after its own fixed shift."""
-    *batch, n, d = family.shape
-    steps = {(shifts[j] - shifts[j - 1]) % d for j in range(1, n)}
-    if n == 0 or (n > 32 and len(steps) > 1):
-        moved = _shift(family, jnp.asarray([k % d for k in shifts], jnp.int32)) if n else family
-        return jnp.asarray(combine.reduce(moved, axis=-2), family.dtype)
-    whole = n - n % 16 if n > 32 else 0
-    terms = [(family[..., j, :], shifts[j]) for j in range(whole, n)]
-    if whole:  # blocks of 16 at once, then Horner's rule over the blocks
-        step = steps.pop()
-        blocks = family[..., :whole, :].reshape(*batch, whole // 16, 16, d)
-        merged = _combine_shifted(combine, *((blocks[..., j, :], j * step) for j in range(16)))
-        horner = functools.partial(_combine_shifted, combine)
-        total = _fold(lambda a, b: horner((a, 16 * step), (b, 0)), merged[..., ::-1, :], merged)
-        terms.append((total, shifts[0]))
-    return _combine_shifted(combine, *terms)
+def _shift_spectrum(x: Array, k: Any, d: int) -> Array:
+    """The spectrum of a shifted vector. The angles are reduced as integers, so they stay exact."""
+    places = jnp.asarray(k, jnp.int32)[..., None]
+    turns = _times_mod(jnp.arange(x.shape[-1], dtype=jnp.int32), places, d)
+    return x * jnp.where(2 * turns == d, -1, jnp.conj(_phases(turns, d, x.real.dtype)))
 
 
 def _take(x: Array, places: Array) -> Array:

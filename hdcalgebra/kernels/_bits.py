@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
@@ -54,57 +53,52 @@ def _parity(family: Array) -> Array:
     return jnp.bitwise_xor.reduce(family, axis=-2)
 
 
-def _add_bits(rows: list[Array], planes: tuple[Array, ...] = ()) -> tuple[Array, ...]:
-    """Count the set bits at each place with carry-save adders, on top of an earlier count.
+def _stacked(*rows: Array) -> Array:
+    """Vectors as the members of one family."""
+    return jnp.stack(jnp.broadcast_arrays(*rows), -2)
 
-    A count is a tuple of planes: plane p holds bit p of the count at every place.
+
+def _counts(family: Array, d: int) -> Array:
+    """How many members have each bit set. Counts are added 8 and then 4 to a word."""
+
+    def summed(x: Array, size: int, shifts: range, mask: int) -> Array:
+        *batch, n, lanes, words = x.shape
+        padded = jnp.pad(x, [*[(0, 0)] * len(batch), (0, -n % size), (0, 0), (0, 0)])
+        groups = padded.reshape(*batch, -(-n // size), size, lanes, words)
+        parts = [jnp.sum(groups >> s & jnp.uint32(mask), -3, dtype=jnp.uint32) for s in shifts]
+        return jnp.concatenate(parts, -2)
+
+    nibbles = summed(family[..., None, :], 15, range(4), 0x11111111)
+    octets = summed(nibbles, 17, range(0, 8, 4), 0x0F0F0F0F)
+    totals = [jnp.sum(octets >> s & 255, -3, dtype=jnp.uint32) for s in range(0, 32, 8)]
+    counts = jnp.swapaxes(jnp.concatenate(totals, -2), -1, -2).astype(jnp.int32)
+    return counts.reshape(*family.shape[:-2], 32 * family.shape[-1])[..., :d]
+
+
+def _balance(family: Array, d: int, dtype: DTypeLike) -> Array:
+    """The sum of (-1)**bit over the members."""
+    return (family.shape[-2] - 2 * _counts(family, d)).astype(dtype)
+
+
+def _majority(family: Array, d: int) -> Array:
+    """The places where more than half of the members are set.
+
+    Up to 64 members are counted by carry-save adders, one binary digit of the count at a time.
     """
-    result: list[Array] = []
-    rows = list(jnp.broadcast_arrays(*rows))
-    while rows := [*rows, *planes[len(result) : len(result) + 1]]:
+    n = family.shape[-2]
+    if not 1 <= n <= 64:
+        return _pack(2 * _counts(family, d) > n)
+    rows = [family[..., j, :] for j in range(n)]
+    above = jnp.zeros_like(rows[0])
+    for digit in range(n.bit_length()):
         carries = []
         while len(rows) > 1:
             a, b, c, *rest = rows if len(rows) > 2 else [*rows, jnp.uint32(0)]
             carries.append(a & b | c & (a ^ b))
             rows = [*rest, a ^ b ^ c]
-        result.append(rows[0])
+        above = rows[0] & above if n // 2 >> digit & 1 else rows[0] | above
         rows = carries
-    return tuple(result)
-
-
-def _tally(member: Callable[[Any], Array], n: int) -> tuple[tuple[Array, ...], int]:
-    """The count over member(0) to member(n - 1), and n. Many members go 16 at a time."""
-    blocks = n // 16 if n > 64 else 0
-
-    def add(planes: tuple[Array, ...], block: Array) -> tuple[tuple[Array, ...], None]:
-        return _add_bits([member(16 * block + j) for j in range(16)], planes)[: len(planes)], None
-
-    planes: tuple[Array, ...] = ()
-    if blocks:
-        planes = lax.scan(add, (member(0) & 0,) * n.bit_length(), jnp.arange(blocks))[0]
-    return _add_bits([member(j) for j in range(16 * blocks, n)], planes), n
-
-
-def _tally_members(family: Array) -> tuple[tuple[Array, ...], int]:
-    if family.shape[-2] == 0:
-        return (_parity(family),), 0
-    return _tally(lambda j: family[..., j, :], family.shape[-2])
-
-
-def _majority(tally: tuple[tuple[Array, ...], int]) -> Array:
-    """The places where more than half of the bits are set."""
-    planes, n = tally
-    above = jnp.zeros_like(planes[0])
-    for p, plane in enumerate(planes):
-        above = plane & above if n // 2 >> p & 1 else plane | above
     return above
-
-
-def _balance(tally: tuple[tuple[Array, ...], int], d: int, dtype: DTypeLike) -> Array:
-    """The sum of (-1)**bit at each place."""
-    planes, n = tally
-    weighted = [_unpack(plane, d).astype(jnp.int32) << p for p, plane in enumerate(planes)]
-    return (n - 2 * functools.reduce(jnp.add, weighted)).astype(dtype)
 
 
 def _differences(x: Array, y: Array) -> Array:

@@ -1,10 +1,14 @@
 """What generated kernels do with their arguments: check shapes, settle types, rank scores.
 
-The generator copies the helpers of `_support`, `_arrays` and `_bits` into standalone modules, so
-they use nothing but JAX and each other.
+The generator copies the helpers of this package's private modules into standalone modules, so they
+use nothing but JAX and each other.
 """
 
+import functools
+import inspect
 import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import jax
 import jax.numpy as jnp
@@ -12,6 +16,51 @@ from jax import Array, lax
 from jax.typing import ArrayLike, DTypeLike
 
 from hdcalgebra.errors import InputError
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _jit(*static: str) -> Callable[[_Function], _Function]:
+    """`jax.jit`, where batch axes always broadcast and a list of arrays is stacked."""
+
+    def decorate(function: _Function) -> _Function:
+        @functools.wraps(function)
+        def traced(*args: Any, **kwargs: Any) -> Any:
+            given = inspect.signature(function).bind(*args, **kwargs).arguments
+            with jax.numpy_rank_promotion("allow"), jax.numpy_dtype_promotion("standard"):
+                for name, value in given.items():
+                    if isinstance(value, list | tuple) and name not in static:
+                        given[name] = jnp.asarray(value)
+                return function(**given)
+
+        return cast(_Function, jax.jit(traced, static_argnames=static))
+
+    return decorate
+
+
+def _subscripts(**tables: str) -> Callable[[_Function], _Function]:
+    """Check that each of these arguments holds places in its table, unless it is traced."""
+
+    def decorate(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+
+        @functools.wraps(function)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            given = signature.bind(*args, **kwargs)
+            for name in tables:
+                if isinstance(given.arguments[name], list | tuple | range):
+                    given.arguments[name] = jnp.asarray(given.arguments[name])
+            result = function(*given.args, **given.kwargs)
+            for name, table in tables.items():
+                places, n = given.arguments[name], jnp.asarray(given.arguments[table]).shape[-2]
+                ends = (places.min(), places.max()) if places.size else ()
+                for end in (int(end) for end in ends if not isinstance(end, jax.core.Tracer)):
+                    _require(0 <= end < n, f"{name} must be from 0 to {n - 1}, got {end}")
+            return result
+
+        return cast(_Function, checked)
+
+    return decorate
 
 
 def _shapes(
@@ -21,11 +70,11 @@ def _shapes(
     if d is not None and _count("d", d) < 1:
         raise InputError(f"d must be at least 1, got {d}")
     batch: tuple[int, ...] = ()
-    for name, (array, axes) in arguments.items():
+    for name, (array, axes) in sorted(arguments.items(), key=lambda item: "words" in item[1][1]):
         shape = jnp.shape(array)
         split = len(shape) - len(axes)
-        if d is None and "d" in axes and split >= 0 and shape[-1]:
-            d = shape[-1]
+        if d is None and {"d", "words"} & set(axes) and split >= 0 and shape[-1]:
+            d = shape[-1] if "d" in axes else 32 * shape[-1]  # words tell d only that far
         sizes = {"d": d, "words": -(-d // 32)} if d else {}
         if split < 0 or (axes and axes[-1] != "n" and shape[-1] != sizes.get(axes[-1])):
             expected = ", ".join(["...", *(str(sizes.get(axis, axis)) for axis in axes)])
@@ -43,6 +92,14 @@ def _shapes(
 def _dimension(**vectors: ArrayLike) -> int:
     """The length of the last axis, which all the vectors must share."""
     return _shapes(None, **{name: (x, ("d",)) for name, x in vectors.items()})[0]
+
+
+def _sizes(shape: int | tuple[int, ...]) -> tuple[int, ...]:
+    """The shape of vectors to draw: their batch axes, and then d."""
+    sizes = tuple(_count("shape", n) for n in (shape if isinstance(shape, tuple) else (shape,)))
+    valid = bool(sizes) and sizes[-1] >= 1 and min(sizes) >= 0
+    _require(valid, f"shape must be (..., d) with d at least 1, got {shape}")
+    return sizes
 
 
 def _count(name: str, value: object) -> int:
