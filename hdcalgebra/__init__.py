@@ -19,6 +19,7 @@ _PUBLIC = {
     "crosscheck": "check CheckReport",
     "moments": "derive Derivation",
     "codegen": "compile Kernel kernels_for",
+    "capacity": "recall dimension_for Capacity",
     "conformance.implementation": "Implementation Conventions Documented MomentFunction",
     "conformance.auditing": "audit identify",
     "conformance.equivariance": "symmetries is_equivariant is_invariant",
