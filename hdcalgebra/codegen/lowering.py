@@ -165,7 +165,7 @@ class Lowering(Scopes):
             total = self.ops.linear(self.reduced(term, scope))
             script.finish(total.code)
         row = "-(-d // 32)" if self.ops.packed else "d"
-        code = f"_in_blocks({part}, {indices}, {row}, {', '.join(streams)})"
+        code = f"_streamed({part}, {indices}, {row}, {', '.join(streams)})"
         return self.ops.value("total", code, total.form)
 
     def reduced(self, term: Node, scope: Scope) -> Value:
@@ -175,13 +175,18 @@ class Lowering(Scopes):
             return self.window(term, scope, how)
         if how and term.value not in self.looped:
             family = ops.convert(self.family(term, body.args[0], scope, how[0]), how[0])
-            j, shifts = self.spelling[term.value], self.indices(term)
-            if (shift := integers.whole(body.args[1], self.spelling)) != j:
-                shifts = f"[{shift} for {j} in {shifts}]"
-            code = f"_fold_shifted({how[1]}, {family.code}, {shifts})"
+            code = f"_fold_shifted({how[1]}, {family.code}, {self.shifts(term)})"
             return ops.value("bound" if binds else "total", code, how[0])
+        if binds and ops.circular and ops.multiplies and self.is_fixed_shift(body, scope):
+            bound = ops.bind_all(self.family(term, body.args[0], scope, SPECTRUM))
+            return ops.shift(bound, f"sum({self.shifts(term)}) % d")  # the phases add
         family = self.family(term, body, scope, ops.binding_form if binds else ENTRIES)
         return ops.bind_all(family) if binds else ops.add_all(family)
+
+    def shifts(self, loop: Node) -> str:
+        """The amounts by which the body of a range shifts, at each index."""
+        j, shift = self.spelling[loop.value], integers.whole(loop.args[0].args[1], self.spelling)
+        return self.indices(loop) if shift == j else f"[{shift} for {j} in {self.indices(loop)}]"
 
     def window(self, loop: Node, scope: Scope, how: tuple[Form, str] | None) -> Value:
         """A binding by entry that Python loops over, so that no factor is copied onto an axis."""

@@ -17,6 +17,20 @@ class Numpy:
         return np.einsum(subscripts, *operands, optimize=operands[0].size > 1024)
 
     @staticmethod
+    def vectorize(function: Callable[..., Any], signature: str) -> Callable[..., Any]:
+        """For a function of an array and an integer. NumPy's own refuses empty batches."""
+        rank = signature.partition(")")[0].count(",") + 1
+
+        def mapped(x: Any, k: Any) -> Any:
+            batch = np.broadcast_shapes(x.shape[:-rank], np.shape(k))
+            if 0 not in batch:
+                return np.vectorize(function, signature=signature)(x, k)
+            one = function(np.zeros(x.shape[-rank:], x.dtype), 0)
+            return np.zeros((*batch, *one.shape), one.dtype)
+
+        return mapped
+
+    @staticmethod
     def result_type(x: Any) -> Any:
         return np.asarray(x).dtype
 

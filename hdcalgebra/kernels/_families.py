@@ -30,8 +30,10 @@ def _lookup(family: Array, places: Any, axes: int, prepare: Callable[[Array], Ar
     `prepare` acts on each member: on the table or on the chosen ones, whichever are fewer.
     A place outside the table gives NaN, or no set bits.
     """
-    *batch, n, _ = family.shape
-    _require(n >= 1, "a family must have a member to look up")
+    *batch, n, size = family.shape
+    _require(n >= 1 or not places.size, "a family must have a member to look up")
+    if not n:
+        family, n = jnp.zeros((*batch, 1, size), family.dtype), 1
     early = n * math.prod(batch) <= places.size
     table, outside = prepare(family) if early else family, (places < 0) | (places >= n)
     if batch:
@@ -45,7 +47,7 @@ def _lookup(family: Array, places: Any, axes: int, prepare: Callable[[Array], Ar
     return jnp.where(outside[..., None], missing, chosen)
 
 
-def _in_blocks(part: Callable[..., Array], indices: range, row: int, *streams: Array) -> Array:
+def _streamed(part: Callable[..., Array], indices: range, row: int, *streams: Array) -> Array:
     """`part(indices, *streams)`, a sum over windows of the streams, taken a block at a time.
 
     Memory then stays flat, however long the streams are. `row` is the length of one term.

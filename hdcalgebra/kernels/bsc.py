@@ -17,10 +17,10 @@ from hdcalgebra.kernels._bits import _parity
 from hdcalgebra.kernels._families import (
     _combine_shifted,
     _fold_shifted,
-    _in_blocks,
     _lookup,
     _members,
     _spread,
+    _streamed,
 )
 from hdcalgebra.kernels._support import (
     _integers,
@@ -347,7 +347,7 @@ def encode_symbols(codebook: Array, symbols: Array, size: int = 3) -> Array:
         bound = _spread(functools.reduce(jnp.bitwise_xor, map(factor, j_range), one), len(i_block))
         return (bound.shape[-2] - 2 * jnp.sum(bound, -2, dtype=jnp.int32)).astype(dtype)
 
-    total_2 = _in_blocks(part, i_range, d, symbols)
+    total_2 = _streamed(part, i_range, d, symbols)
     total_2_codes = total_2 < 0
     return jnp.broadcast_to(total_2_codes, (*batch, d))
 

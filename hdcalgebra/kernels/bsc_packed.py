@@ -23,7 +23,7 @@ from hdcalgebra.kernels._bits import (
     _trim,
     _unpack,
 )
-from hdcalgebra.kernels._families import _in_blocks, _lookup, _members, _spread
+from hdcalgebra.kernels._families import _lookup, _members, _spread, _streamed
 from hdcalgebra.kernels._support import (
     _count,
     _dimension,
@@ -348,7 +348,7 @@ def encode_symbols(codebook: Array, symbols: Array, size: int = 3, *, d: int) ->
         bound = _spread(functools.reduce(jnp.bitwise_xor, map(factor, j_range), one), len(i_block))
         return _balance(bound, d, dtype)
 
-    total = _in_blocks(part, i_range, -(-d // 32), symbols)
+    total = _streamed(part, i_range, -(-d // 32), symbols)
     total_codes = _pack(total < 0)
     return jnp.broadcast_to(total_codes, (*batch, -(-d // 32)))
 

@@ -25,7 +25,7 @@ from hdcalgebra.kernels._arrays import (
     _shift_spectrum,
     _times_mod,
 )
-from hdcalgebra.kernels._families import _fold_shifted, _in_blocks, _lookup, _members, _spread
+from hdcalgebra.kernels._families import _fold_shifted, _lookup, _members, _spread, _streamed
 from hdcalgebra.kernels._support import (
     _integers,
     _jit,
@@ -271,10 +271,9 @@ def encode_path(nodes: Array) -> Array:
     j_range = _span(0, n)
     nodes_hat = _rfft(nodes)
     nodes_j = _members("nodes", nodes_hat, j_range, len(j_range))
-    numbers = jnp.asarray([j % d for j in j_range], int).reshape(len(j_range))
-    shifted = _shift_spectrum(nodes_j, numbers, d)
-    bound = jnp.prod(shifted, -2)
-    return _irfft(bound, d)
+    bound = jnp.prod(nodes_j, -2)
+    shifted = _shift_spectrum(bound, sum(j_range) % d, d)
+    return _irfft(shifted, d)
 
 
 @_jit()
@@ -374,7 +373,7 @@ def encode_symbols(codebook: Array, symbols: Array, size: int = 3) -> Array:
         bound = _spread(functools.reduce(jnp.multiply, map(factor, j_range), one_hat), len(i_block))
         return jnp.sum(bound, -2)
 
-    total_2 = _in_blocks(part, i_range, d, symbols)
+    total_2 = _streamed(part, i_range, d, symbols)
     total_2_entries = _irfft(total_2, d)
     return jnp.broadcast_to(total_2_entries, (*batch, d))
 
@@ -397,14 +396,13 @@ def ngram_similarity(ngrams: Array, gram: Array) -> Array:
     j_range = _span(0, n)
     gram_hat = _rfft(gram)
     gram_j = _members("gram", gram_hat, j_range, len(j_range))
-    numbers = jnp.asarray([j % d for j in j_range], int).reshape(len(j_range))
-    shifted = _shift_spectrum(gram_j, numbers, d)
-    bound = jnp.prod(shifted, -2)
-    bound_entries = _irfft(bound, d)
-    dot = _dot(ngrams, bound_entries)
+    bound = jnp.prod(gram_j, -2)
+    shifted = _shift_spectrum(bound, sum(j_range) % d, d)
+    shifted_entries = _irfft(shifted, d)
+    dot = _dot(ngrams, shifted_entries)
     dot_2 = _dot(ngrams, ngrams)
     norm = jnp.sqrt(dot_2)
-    dot_3 = _dot_spectra(bound, bound, d)
+    dot_3 = _dot_spectra(shifted, shifted, d)
     norm_2 = jnp.sqrt(dot_3)
     return dot / norm / norm_2
 

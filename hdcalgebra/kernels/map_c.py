@@ -16,10 +16,10 @@ from hdcalgebra.kernels._arrays import _dot, _residue, _shift, _times_mod
 from hdcalgebra.kernels._families import (
     _combine_shifted,
     _fold_shifted,
-    _in_blocks,
     _lookup,
     _members,
     _spread,
+    _streamed,
 )
 from hdcalgebra.kernels._support import (
     _integers,
@@ -337,7 +337,7 @@ def encode_symbols(codebook: Array, symbols: Array, size: int = 3) -> Array:
         bound = _spread(functools.reduce(jnp.multiply, map(factor, j_range), one), len(i_block))
         return jnp.sum(bound, -2)
 
-    total_2 = _in_blocks(part, i_range, d, symbols)
+    total_2 = _streamed(part, i_range, d, symbols)
     return jnp.broadcast_to(total_2, (*batch, d))
 
 

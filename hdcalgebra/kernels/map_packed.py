@@ -22,7 +22,7 @@ from hdcalgebra.kernels._bits import (
     _trim,
     _unpack,
 )
-from hdcalgebra.kernels._families import _in_blocks, _lookup, _members, _spread
+from hdcalgebra.kernels._families import _lookup, _members, _spread, _streamed
 from hdcalgebra.kernels._support import (
     _count,
     _dimension,
@@ -352,7 +352,7 @@ def encode_symbols(codebook: Array, symbols: Array, size: int = 3, *, d: int) ->
         bound = _spread(functools.reduce(jnp.bitwise_xor, map(factor, j_range), one), len(i_block))
         return _balance(bound, d, dtype)
 
-    total = _in_blocks(part, i_range, -(-d // 32), symbols)
+    total = _streamed(part, i_range, -(-d // 32), symbols)
     return jnp.broadcast_to(total, (*batch, d))
 
 

@@ -22,7 +22,7 @@ from hdcalgebra.kernels._arrays import (
     _side,
     _times_mod,
 )
-from hdcalgebra.kernels._families import _fold, _fold_shifted, _in_blocks, _lookup, _members
+from hdcalgebra.kernels._families import _fold, _fold_shifted, _lookup, _members, _streamed
 from hdcalgebra.kernels._support import (
     _integers,
     _jit,
@@ -423,7 +423,7 @@ def encode_symbols(codebook: Array, symbols: Array, size: int = 3) -> Array:
         bound_2 = _fold(bind_pair, shifted, one)
         return jnp.sum(bound_2, -2)
 
-    return _in_blocks(part, i_range, d, symbols)
+    return _streamed(part, i_range, d, symbols)
 
 
 @_jit()
