@@ -12,7 +12,11 @@ from hdcalgebra.codegen.kernel import write_generated
 PACKAGE = Path(__file__).parents[1]
 
 # Each has `modules()`, which maps paths within the package to their source.
-WRITERS = ("hdcalgebra.codegen.library", "hdcalgebra.codegen.learning")
+WRITERS = (
+    "hdcalgebra.codegen.library",
+    "hdcalgebra.codegen.formulas.library",
+    "hdcalgebra.codegen.learning",
+)
 
 
 def regenerate(writers: Sequence[str]) -> None:

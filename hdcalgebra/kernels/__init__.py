@@ -5,21 +5,41 @@ from types import ModuleType
 from hdcalgebra.errors import InputError
 from hdcalgebra.kernels import bsc, bsc_packed, fhrr, hrr, map, map_c, map_packed, tvtb, vtb
 from hdcalgebra.kernels.bsc_packed import pack, unpack
+from hdcalgebra.kernels.dirichlet import kl_dirichlet
 from hdcalgebra.kernels.distributions import DirichletHV, GaussianHV
+from hdcalgebra.kernels.gaussian import (
+    bind_gaussian,
+    bundle_gaussian,
+    cleanup_gaussian,
+    inverse_gaussian,
+    kl_gaussian,
+    permute_gaussian,
+    similarity_gaussian,
+    unbind_gaussian,
+)
 
 __all__ = [
     "DirichletHV",
     "GaussianHV",
+    "bind_gaussian",
     "bsc",
     "bsc_packed",
+    "bundle_gaussian",
+    "cleanup_gaussian",
     "fhrr",
     "for_model",
     "hrr",
+    "inverse_gaussian",
+    "kl_dirichlet",
+    "kl_gaussian",
     "map",
     "map_c",
     "map_packed",
     "pack",
+    "permute_gaussian",
+    "similarity_gaussian",
     "tvtb",
+    "unbind_gaussian",
     "unpack",
     "vtb",
 ]

@@ -1,13 +1,15 @@
 """The primitives that lowered formulas are built from."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
-from jax.typing import ArrayLike
+from jax.typing import ArrayLike, DTypeLike
 
+from hdcalgebra.kernels._arrays import _reflect, _shift
 from hdcalgebra.kernels._support import _require
 
 
@@ -20,6 +22,13 @@ def _parameters(name: str, value: Any, *fields: str) -> tuple[Any, ...]:
     expected, actual = jnp.shape(arrays[0]), jnp.shape(arrays[-1])
     _require(expected == actual, f"{name}.{fields[-1]} must have shape {expected}, got {actual}")
     return arrays
+
+
+def _for_model(model: object, kernels: dict[str, Any]) -> Any:
+    """The kernel for a model, by its name in any letter case."""
+    name = str(model).upper()
+    _require(name in kernels, f"model must be one of {', '.join(kernels)}, got {name[:80]!r}")
+    return kernels[name]
 
 
 def _series(single: tuple[float, ...], double: tuple[float, ...], *points: Array) -> Array:
@@ -54,34 +63,112 @@ def _at_least_zero(x: Array) -> Array:
     return x - lax.stop_gradient(jnp.minimum(x, 0))
 
 
-def _convolve(x: Array, y: Array) -> Array:
-    """Entry i is the sum over j of x[j] * y[i - j], with indices modulo the length."""
-    return jnp.fft.irfft(jnp.fft.rfft(x) * jnp.fft.rfft(y), x.shape[-1])
+def _convolve(*pairs: tuple[Array, Array]) -> Array:
+    """Entry i is the sum over the pairs and over j of x[j] * y[i - j], modulo the length."""
+    first, *others = (jnp.fft.rfft(x) * jnp.fft.rfft(y) for x, y in pairs)
+    return jnp.fft.irfft(sum(others, first), pairs[0][0].shape[-1])
 
 
-def _strided(x: Array, step: int, start: ArrayLike, axis: int) -> Array:
-    """Entry j along the axis is x[step * j + start], with indices modulo the length."""
+def _filled(x: ArrayLike, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """`x` with its last axes at their full lengths."""
+    return jnp.broadcast_to(jnp.asarray(x, dtype), jnp.broadcast_shapes(jnp.shape(x), shape))
+
+
+def _chosen(name: str, family: Array, rank: int, places: Any, *shape: int) -> Array:
+    """The members at these places, on axes of that shape. A member has `rank` axes."""
+    axis = family.ndim - rank - 1
+    first, last, n = min(places, default=0), max(places, default=-1), family.shape[axis]
+    _require(first >= 0, f"{name} has no member {first}: members are numbered from 0")
+    _require(last < n, f"{name} must have at least {last + 1} members, got {n}")
+    if list(places) == list(range(first, last + 1)):
+        members = lax.slice_in_dim(family, first, last + 1, axis=axis)
+    else:
+        members = jnp.take(family, jnp.asarray(places), axis)
+    return members.reshape(*family.shape[:axis], *shape, *family.shape[axis + 1 :])
+
+
+def _advanced(x: Array, steps: Any, axis: int, rank: int) -> Array:
+    """Entry j along the axis is x[j + steps]. Batch axes stand before the last `rank` axes."""
+    back = -steps % x.shape[axis]
+    back = jnp.expand_dims(back, range(1 - rank, 0)) if jnp.ndim(back) else back
+    return jnp.moveaxis(_shift(jnp.moveaxis(x, axis, -1), back), -1, axis)
+
+
+def _multiples(step: int, count: int, n: int) -> Array:
+    """0, step, 2 * step, ... modulo n."""
+    step = (step + n // 2) % n - n // 2
+    _require(abs(step) * count < 2**31, f"the stride {step} is too large for {count} entries")
+    return step * jnp.arange(count, dtype=jnp.int32) % n
+
+
+def _strided(x: Array, step: int, axis: int) -> Array:
+    """Entry j along the axis is x[step * j], with indices modulo the length."""
     n = x.shape[axis]
-    if step in (1, -1):
-        moved = x if step == 1 else jnp.flip(x, axis)
-        return jnp.roll(moved, (-start if step == 1 else start + 1) % n, axis)  # type: ignore[operator]
-    return jnp.take(x, (_multiples(step, n) + start % n) % n, axis)  # type: ignore[operator]
+    return _reflect(x, (axis,)) if step == -1 else jnp.take(x, _multiples(step, n, n), axis)
 
 
 def _scattered(x: Array, step: int) -> Array:
     """Entry i is the sum of the x[j] with step * j = i, modulo the length."""
-    return jnp.zeros_like(x).at[..., _multiples(step, x.shape[-1])].add(x)
+    n = x.shape[-1]
+    if step == -1:
+        return _reflect(x, (-1,))
+    return jnp.zeros_like(x).at[..., _multiples(step, n, n)].add(x)
 
 
-def _multiples(step: int, n: int) -> Array:
-    """0, step, 2 * step, ... modulo n."""
-    step = (step + n // 2) % n - n // 2
-    _require(abs(step) * n < 2**31, f"the stride {step} is too large for a length of {n}")
-    return step * jnp.arange(n, dtype=jnp.int32) % n
+def _gathered(x: Array, shape: tuple[int, ...], slopes: tuple[tuple[int, ...], ...]) -> Array:
+    """On a grid of that shape, the entries whose subscripts have these slopes along its axes."""
+    places = []
+    for row, n in zip(slopes, x.shape[-len(slopes) :], strict=True):
+        steps = (_multiples(step, count, max(n, 1)) for step, count in zip(row, shape, strict=True))
+        places.append(sum(jnp.meshgrid(*steps, indexing="ij", sparse=True)) % max(n, 1))
+    return x[..., *places]
 
 
-def _looped(term: Callable[[Array], Array], n: int) -> Array:
-    """term(0) + ... + term(n - 1), one term at a time, also in the gradient."""
+def _looped(term: Callable[..., Array], n: int, depth: int, *arguments: Any) -> Array:
+    """The sum of term(*arguments, j) for j below n, one term at a time, also in the gradient."""
+    limit = "this formula has nested loops over the entries, and takes at most 256 of them"
+    _require(depth == 0 or n <= 256, f"{limit}, got {n}")
+    one: Callable[[Array], Array] = jax.checkpoint(lambda j: term(*arguments, j))
     places = jnp.arange(1, n, dtype=jnp.int32)
-    first = term(jnp.int32(0))
-    return lax.scan(lambda total, j: (total + jax.checkpoint(term)(j), None), first, places)[0]
+    return lax.scan(lambda total, j: (total + one(j), None), one(jnp.int32(0)), places)[0]
+
+
+def _by_rows(function: Callable[..., Array], *arrays: Array) -> Array:
+    """A function of vectors of one shape. A lone CPU takes a few rows at a time, in its cache."""
+    arrays = tuple(jnp.broadcast_arrays(*arrays))
+    count, *row = arrays[0].shape
+    alone = [device.platform for device in jax.devices()] == ["cpu"]
+    sharded = any(any(jax.typeof(x).sharding.spec) for x in arrays)
+    if not row or arrays[0].size <= 2**18 or sharded or not alone:
+        return function(*arrays)
+    most = max(1, 2**17 // math.prod(row))
+    rows = next((n for n in range(most, most // 4, -1) if count % n == 0), most)
+    blocks: Array = lax.map(lambda block: function(*block), arrays, batch_size=rows)
+    return blocks
+
+
+def _in_decimals(formula: Callable[[Any], Any]) -> float:
+    """A formula in 50 digits, with no bound on the exponent. It is given the type of number."""
+    import decimal
+
+    with decimal.localcontext(decimal.Context(50, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)):
+        return float(formula(decimal.Decimal))
+
+
+def _gamma(x: Any) -> Any:
+    """The gamma function of a decimal number, to 30 digits, by Stirling's series."""
+    below = math.prod((x + k for k in range(100)), start=1)
+    y, number = x + 100, type(x)
+    series = ((1, 12), (-1, 360), (1, 1260), (-1, 1680), (1, 1188), (-691, 360360), (1, 156))
+    rest = sum(p / (q * y ** (2 * k + 1)) for k, (p, q) in enumerate(series))
+    root = number("2.5066282746310005024157652848110452530070")  # of 2 pi
+    return root * (y * y.ln() - y + rest).exp() / (y.sqrt() * below)
+
+
+def _binomial(n: int, k: int, number: Any) -> Any:
+    """The binomial coefficient, as a decimal number."""
+    if n < 0 or k < 0 or k > n or n < 5_000:
+        return number(
+            0 if k < 0 else math.comb(n, k) if n >= 0 else (-1) ** k * math.comb(k - n - 1, k)
+        )
+    return _gamma(number(n + 1)) / (_gamma(number(k + 1)) * _gamma(number(n - k + 1)))

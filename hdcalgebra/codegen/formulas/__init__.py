@@ -2,6 +2,7 @@
 
 from hdcalgebra.codegen.formulas.lowering import IMPORTS, definitions, lower, source_of
 from hdcalgebra.codegen.formulas.nodes import Code, Routine, Scalar, Total, Where, named, plain
+from hdcalgebra.codegen.formulas.quantities import compile_quantity
 
 __all__ = [
     "IMPORTS",
@@ -10,6 +11,7 @@ __all__ = [
     "Scalar",
     "Total",
     "Where",
+    "compile_quantity",
     "definitions",
     "lower",
     "named",

@@ -59,7 +59,9 @@ def _dirichlet(alpha_p: Formula, alpha_q: Formula) -> list[Formula]:
     b_lead = named("b_lead", Total(Where(leads, b, 0)))
     gap_lead = named("gap_lead", b_lead - a_lead)
     between = named("between", b_lead + a_rest)
-    absent = named("absent", Where(a_lead > 0, 0, a_total))  # with no such entry, any equal pair does
+    absent = named(
+        "absent", Where(a_lead > 0, 0, a_total)
+    )  # with no such entry, any equal pair does
     b_one, a_one = named("b_one", b_lead + absent), named("a_one", a_lead + absent)
     before = stable.remainder_divergence(b_one, a_one, gap_lead)
     after = stable.remainder_divergence(between, a_total, gap_lead)

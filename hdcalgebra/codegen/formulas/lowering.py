@@ -125,7 +125,8 @@ def _is_cheap(value: Formula) -> bool:
         return sum(not part.is_Number for part in value.args) == 1 and not any(
             part.args for part in value.args
         )
-    return not value.args or bool(value.is_number)
+    is_reference = isinstance(value, Call) and value == value.routine.reference
+    return not value.args or is_reference or isinstance(value, sp.Tuple) or bool(value.is_number)
 
 
 def definitions(routines: Iterable[Routine]) -> list[str]:
@@ -151,7 +152,7 @@ def _define(routine: Routine, called: list[Routine]) -> Iterator[str]:
     called += body.routines
     yield function(
         routine.name,
-        [f"{name}: Array" for name in names],
+        [f"{name}: {'Any' if routine.untyped else 'Array'}" for name in names],
         f"tuple[{', '.join(['Array'] * len(body.results))}]" if several else "Array",
         routine.doc,
         [*body.lines, f"return {', '.join(body.results)}"],

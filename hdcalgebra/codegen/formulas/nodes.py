@@ -16,7 +16,7 @@ from sympy.core.symbol import Str
 Formula = Any  # SymPy is not typed
 
 
-class _Node(sp.Expr):  # type: ignore[misc]
+class Opaque(sp.Expr):
     """An expression that SymPy's arithmetic treats as one opaque number."""
 
     is_commutative = True
@@ -27,44 +27,48 @@ class _Node(sp.Expr):  # type: ignore[misc]
         return sp.Expr.__new__(cls, *checked)
 
 
-class Named(_Node):
+class Named(Opaque):
     """`Named(name, value)`: a local variable. Nothing is moved into or out of it."""
 
     def _eval_derivative(self, symbol: Formula) -> Formula:
         return self.args[1].diff(symbol)
 
 
-class Code(_Node):
+class Code(Opaque):
     """`Code(template, *operands)`: array plumbing, written in JAX with `{0}`, `{1}`, ..."""
 
 
-class Total(_Node):
+class Total(Opaque):
     """The sum over an axis, which is kept with length 1."""
 
     def __new__(cls, summand: Formula, axis: int = -1) -> Formula:
         return super().__new__(cls, summand, axis)
 
 
-class Scalar(_Node):
+class Scalar(Opaque):
     """Drops a last axis of length 1."""
 
 
-class Where(_Node):
+class Where(Opaque):
     """`Where(condition, a, b)`: a choice between values that are both finite.
 
     It is cheaper than `Piecewise`, which keeps a singular branch out of the gradient.
     """
 
 
-class Residual(_Node):
+class Residual(Opaque):
     """`Residual(b, c, a)`: `b - c*a`, without the rounding of the product."""
 
 
-class Others(_Node):
+class Others(Opaque):
     """`Total(x) - x` for `x >= 0`, accurate even where one entry holds nearly all of the total."""
 
 
-class Series(_Node):
+class Convolution(Opaque):
+    """The sum of the circular convolutions of these pairs, along the last axis."""
+
+
+class Series(Opaque):
     """`Series(single, double, *points)`: the sum of `c[k]` times all monomials of degree `k`.
 
     At one point that is a polynomial. The coefficients `c` are the tuple `single` for float32
@@ -77,7 +81,7 @@ def named(name: str, value: Formula) -> Formula:
     return Named(name, value)
 
 
-class Call(_Node):
+class Call(Opaque):
     """A call of a `Routine`. Each routine has its own subclass."""
 
     routine: ClassVar[Routine]
@@ -87,7 +91,8 @@ class Routine:
     """A formula that becomes a Python function. Call it to use it inside another formula.
 
     `meaning` is the textbook formula that a stable `result` stands for, and `gradient` holds the
-    derivatives of a scalar result by each parameter, for use in place of autodiff.
+    derivatives of a scalar result by each parameter, for use in place of autodiff. The parameters
+    of an `untyped` routine need not be arrays.
     """
 
     def __init__(
@@ -99,8 +104,9 @@ class Routine:
         *,
         meaning: Formula | None = None,
         gradient: Sequence[Formula] = (),
+        untyped: bool = False,
     ) -> None:
-        self.name, self.doc = name, doc
+        self.name, self.doc, self.untyped = name, doc, untyped
         self.parameters, self.result = tuple(parameters), result
         self.meaning, self.gradient = meaning, tuple(gradient)
         self._call = type(name, (Call,), {"routine": self})
@@ -109,6 +115,21 @@ class Routine:
         if len(arguments) != len(self.parameters):
             raise TypeError(f"{self.name} takes {len(self.parameters)} arguments")
         return self._call(*arguments)
+
+    @property
+    def reference(self) -> Formula:
+        """The function itself, to pass to a helper."""
+        return self._call(self.name)
+
+
+def inputs(formula: Formula) -> set[Formula]:
+    """The symbols that a formula reads."""
+
+    @functools.cache
+    def visit(node: Formula) -> frozenset[Formula]:
+        return frozenset([node] if node.is_Symbol else ()).union(*map(visit, node.args))
+
+    return set(visit(formula))
 
 
 def stable_form(build: Callable[..., tuple[Formula, Formula]]) -> Routine:

@@ -25,7 +25,7 @@ _FUNCTIONS = {
 }
 
 
-class JaxPrinter(StrPrinter):  # type: ignore[misc]
+class JaxPrinter(StrPrinter):
     """Prints numbers as Python's own, which take on the precision of the arrays beside them."""
 
     printmethod = "_jax"
@@ -128,11 +128,15 @@ class JaxPrinter(StrPrinter):  # type: ignore[misc]
     def _print_Others(self, node: Formula) -> str:
         return self._call("_others", *node.args)
 
+    def _print_Convolution(self, node: Formula) -> str:
+        return self._call("_convolve", *node.args)
+
     def _print_Series(self, node: Formula) -> str:
         return self._call("_series", *node.args)
 
     def _print_Call(self, node: Formula) -> str:
-        return self._call(node.routine.name, *node.args)
+        name: str = node.routine.name
+        return name if node == node.routine.reference else self._call(name, *node.args)
 
     def _print_Code(self, node: Formula) -> str:
         template, *operands = node.args

@@ -1,0 +1,137 @@
+"""Python source for the parts of a formula that are known while tracing: sizes and counts."""
+
+from collections.abc import Mapping
+
+import sympy as sp
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from hdcalgebra.codegen.formulas.nodes import Formula
+from hdcalgebra.errors import Unsupported
+
+_IN_MATH = {"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc"}
+_FAR_RANGING = (sp.gamma, sp.binomial, sp.factorial, sp.factorial2, sp.Sum)
+
+
+def integer_source(formula: Formula, spelling: Mapping[Formula, str]) -> str:
+    """Source for a Python integer, computed exactly."""
+    return str(_Plain(spelling).whole(formula))
+
+
+def real_source(formula: Formula, spelling: Mapping[Formula, str]) -> str:
+    """Source for a Python number. What could overflow a float on the way is done in decimals."""
+    powers = any(not power.exp.is_number for power in formula.atoms(sp.Pow))
+    if powers or formula.has(*_FAR_RANGING):
+        return f"_in_decimals(lambda exact: {_Wide(spelling).doprint(formula)})"
+    source = str(_Plain(spelling).doprint(formula))
+    return f"float({source})" if formula.as_numer_denom()[1] == 1 else source
+
+
+class _Plain(StrPrinter):
+    printmethod = "_python"
+
+    def __init__(self, spelling: Mapping[Formula, str]) -> None:
+        super().__init__()
+        self.spelling = spelling
+
+    def number(self, source: str) -> str:
+        """An integer or a float, as this printer's arithmetic takes it."""
+        return source
+
+    def whole(self, formula: Formula) -> str:
+        top, bottom = (_Plain(self.spelling).doprint(x) for x in formula.as_numer_denom())
+        return str(top) if bottom == "1" else f"({top}) // ({bottom})"
+
+    def _print_Basic(self, node: Formula) -> str:
+        raise Unsupported(f"{type(node).__name__} cannot be compiled.")
+
+    def _print_Symbol(self, node: Formula) -> str:
+        return self.number(self.spelling[node])
+
+    _print_Dummy = _print_Symbol
+
+    def _print_Function(self, node: Formula) -> str:
+        name, (a, *others) = type(node).__name__, node.args
+        match name:
+            case "Gcd":
+                source = f"math.gcd({self.whole(a)}, {self.whole(others[0])})"
+            case "Remainder" | "Mod":
+                source = f"(({self.whole(a)}) % ({self.whole(others[0])}))"
+            case "Divides" if a == 0:
+                source = f"int({self._print(others[0])} == 0)"
+            case "Divides":
+                source = f"int(math.gcd({self.whole(a)}, {self.whole(others[0])}) == abs({self.whole(a)}))"
+            case "AtLeast":
+                source = f"int({self._print(a)} >= {self._print(others[0])})"
+            case "floor" if all(part.is_integer for part in a.as_numer_denom()):
+                source = f"({self.whole(a)})"
+            case "floor" | "ceiling":
+                source = f"math.{name[:5].rstrip('i')}({self._print(a)})"
+            case "Abs" | "Max" | "Min":
+                return f"{name.lower()}({self.stringify(node.args, ', ')})"
+            case "sinc":
+                return str(self._print(sp.Piecewise((1, sp.Eq(a, 0)), (sp.sin(a) / a, True))))
+            case "gamma":
+                return f"_gamma({self._print(a)} * exact(1))"
+            case "factorial":
+                return f"_gamma({self._print(a)} + exact(1))"
+            case "binomial":
+                return f"_binomial({self.whole(a)}, {self.whole(others[0])}, exact)"
+            case _ if name in _IN_MATH:
+                source = f"math.{name}({self._print(a)})"
+            case _:
+                return self._print_Basic(node)
+        return self.number(source)
+
+    _print_LatticeOp = _print_Mod = _print_Function
+
+    def _print_Pow(self, node: Formula, rational: bool = False) -> str:
+        base = self.parenthesize(node.base, PRECEDENCE["Pow"])
+        base = self.number(base) if node.base.is_Integer else base
+        return f"{base}**{self.parenthesize(node.exp, PRECEDENCE['Pow'])}"
+
+    def _print_Pi(self, node: Formula) -> str:
+        return "math.pi"
+
+    def _print_Exp1(self, node: Formula) -> str:
+        return self.number("math.e")
+
+    def _print_Sum(self, node: Formula) -> str:
+        spelling, loops = dict(self.spelling), ""
+        for index, low, high in reversed(node.limits):
+            outer = _Plain(dict(spelling))
+            spelling[index] = name = f"_{len(spelling)}"
+            loops += f" for {name} in _span({outer.whole(low)}, {outer.whole(high + 1)})"
+        return self.number(f"sum({type(self)(spelling).doprint(node.function)}{loops})")
+
+    def _print_Piecewise(self, node: Formula) -> str:
+        source = "math.nan"
+        for value, condition in reversed([case.args for case in node.args]):
+            chosen = self._print(value)
+            source = (
+                chosen
+                if condition == sp.true
+                else f"{chosen} if {self._print(condition)} else {source}"
+            )
+        return self.number(f"({source})")
+
+    def _print_Relational(self, node: Formula) -> str:
+        return f"{self._print(node.lhs)} {node.rel_op} {self._print(node.rhs)}"
+
+    def _print_And(self, node: Formula) -> str:
+        return f"({f' {type(node).__name__.lower()} '.join(map(self._print, node.args))})"
+
+    _print_Or = _print_And
+
+
+class _Wide(_Plain):
+    """The same in decimal numbers, which `exact` makes."""
+
+    def number(self, source: str) -> str:
+        return f"exact({source})"
+
+    def _print_Rational(self, node: Formula) -> str:
+        return f"exact({node.p})/{node.q}"
+
+    def _print_Pi(self, node: Formula) -> str:
+        return f'exact("{node.evalf(40)}")'

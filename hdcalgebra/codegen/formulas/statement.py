@@ -1,0 +1,161 @@
+"""What a kernel is to compute: derived formulas, and the range outside which it gives NaN."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from hdcalgebra.codegen.formulas import squares
+from hdcalgebra.codegen.formulas.contraction import Contraction
+from hdcalgebra.codegen.formulas.nodes import Code, Formula, Where, named
+from hdcalgebra.codegen.formulas.numbers import integer_source
+from hdcalgebra.codegen.formulas.reading import Reader
+from hdcalgebra.codegen.formulas.tensors import DTYPE, At, Scope, Stored
+from hdcalgebra.language import Node, Problem, walk
+from hdcalgebra.moments import delta
+from hdcalgebra.moments.derivation import derive_problem
+from hdcalgebra.moments.domain import Domain
+from hdcalgebra.moments.engine import Engine
+from hdcalgebra.moments.functions import D
+from hdcalgebra.moments.kl_terms import Divergences
+from hdcalgebra.moments.polynomials import NoExactForm
+
+_ROUNDING = 500  # a variance must be this many times the rounding of the terms that cancel in it
+_NAN = "Outside that range the result is NaN."
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The formula for each term. `entries` has the symbols for a vector's entry, with their sizes."""
+
+    terms: Sequence[Node]
+    formulas: Sequence[Formula]
+    domain: Domain
+    entries: Mapping[Formula, Formula]
+    shown: Sequence[str]
+    notes: Sequence[str] = ()
+    expansion: delta.Expansion | None = None
+
+    @property
+    def everything(self) -> Formula:
+        """All the formulas that are computed."""
+        steps = self.expansion
+        more = [*steps.definitions.values(), *steps.uneven] if steps else []
+        return sp.Tuple(*self.formulas, *more)
+
+    def values(self, reader: Reader, known: Mapping[Formula, Formula]) -> list[Formula]:
+        """Array code for each term. `known` has the scalar arguments."""
+        tensors = reader.tensors
+        scope = tuple(map(tensors.variable, self.entries.values()))
+        meaning = {**known, **dict(zip(self.entries, scope, strict=True))}
+        within = self._range(reader, meaning, scope) if self.expansion else None
+        results = []
+        for term, formula in zip(self.terms, self.formulas, strict=True):
+            own, tensors.transformed = scope * term.is_vector, False
+            value, safe = _added(tensors, reader.read(formula, meaning), own)
+            if term.op == "Var" and not safe:
+                value = Code("_at_least_zero({0})", value)
+            if within is not None:
+                value = named("estimate", value) * within
+            value = named({"E": "mean", "Var": "variance"}.get(term.op, "result"), value)
+            sizes = ", ".join(integer_source(tensors.sizes[v], tensors.static) for v in own)
+            value = Code(
+                f"_filled({{0}}, {f'(*batch, {sizes})' if own else 'batch'}, {{1}})", value, DTYPE
+            )
+            results.append(Code(f"_flat({{0}}, {len(own)})", value) if own[1:] else value)
+        return results
+
+    def _range(self, reader: Reader, meaning: dict[Formula, Formula], scope: Scope) -> Formula:
+        """Add the definitions to `meaning`. The result is 1 where they are in range, else NaN."""
+        assert self.expansion is not None
+        tensors, expansion = reader.tensors, self.expansion
+        excesses = list(expansion.excesses)
+        epsilon = tensors.store(Stored(Code("jnp.finfo({0}).eps", DTYPE)))
+        for symbol, definition in expansion.definitions.items():
+            formula, tensors.transformed = reader.read(definition, meaning), False
+            own = tensors.variables(formula)
+            value, safe = _added(tensors, formula, own)
+            array = named(
+                symbol.name,
+                value if formula.has(At) else Code("jnp.asarray({0}, {1})", value, DTYPE),
+            )
+            is_variance = symbol in expansion.variances
+            meaning[symbol] = tensors.store(
+                Stored(array, tuple(map(tensors.sizes.get, own)), is_variance=is_variance), *own
+            )
+            if is_variance and not safe:
+                excesses.append(_ROUNDING * epsilon * expansion.variances[symbol] - symbol)
+        own = scope * self.terms[0].is_vector
+        tests = [tensors.value(reader.read(x, meaning), own) <= 0 for x in excesses]
+        for excess in expansion.uneven:
+            test = tensors.whole(reader.read(excess, meaning), scope) <= 0
+            axes = tuple(range(-len(scope), 0))
+            tests.append(Code(f"jnp.all({{0}}, {axes}, keepdims={bool(own)})", test))
+        met = Code(" & ".join(f"{{{k}}}" for k in range(len(tests))) or "True", *tests)
+        return named(
+            "within", Code("{0}.astype({1})", Where(named("in_range", met), 1, sp.nan), DTYPE)
+        )
+
+
+def _added(tensors: Contraction, formula: Formula, scope: Scope) -> tuple[Formula, bool]:
+    """The value of a formula, and whether it is a sum of parts that cannot round below zero."""
+    if not formula.has(At):
+        return tensors.value(formula, scope), True
+    terms = squares.terms(tensors, formula)
+    value = tensors.added(terms, scope)
+    signed = not all(squares.is_nonnegative(tensors, term.product) for term in terms)
+    return value, not (signed or tensors.transformed)
+
+
+def state(problem: Problem, terms: Sequence[Node]) -> Statement:
+    """Derive the terms: exactly if that can be done, and otherwise as an approximation."""
+    shape = problem.model.shape
+    problem = replace(problem, sides=tuple(terms))
+    if any(part.op == "KL" for part in walk(*terms)) or problem.names("dirichlet"):
+        divergences = Divergences(problem)
+        domain, formulas = divergences.domain, list(map(divergences.formula, terms))
+        shown = [f"= {domain.public(divergences.written_out(f))}" for f in formulas]
+        return Statement(
+            terms, formulas, domain, dict(zip(domain.entries, shape, strict=True)), shown
+        )
+    if not problem.names("gaussian"):
+        return _of_draws(problem)
+    try:
+        engine = Engine(problem)
+        domain, formulas = engine.domain, list(map(engine.by_axis, terms))
+        shown = [f"= {domain.public(formula)}" for formula in formulas]
+        return Statement(
+            terms, formulas, domain, dict(zip(domain.entries, shape, strict=True)), shown
+        )
+    except NoExactForm:
+        expansion = delta.Expansion(Engine(problem))
+    domain, formulas = expansion.engine.domain, list(map(expansion.formula, terms))
+    shown = [f"≈ {domain.public(expansion.written_out(formula))}" for formula in formulas]
+    notes = [
+        " ".join(["This is an approximation, by the delta method.", delta.RANGE, _NAN]),
+        *expansion.notes[1:],
+    ]
+    entries = dict(zip(domain.entries, shape, strict=True))
+    return Statement(terms, formulas, domain, entries, shown, notes, expansion)
+
+
+def _of_draws(problem: Problem) -> Statement:
+    """A quantity of the model's own draws: a formula in d, counts, shifts and scalars."""
+    result, domain = derive_problem(problem), Domain(problem)
+    entry = sp.Dummy("i", integer=True, nonnegative=True)
+    symbols = {
+        sp.Symbol(name): symbol
+        for name, symbol in domain.symbols.items()
+        if name not in problem.families
+    }
+    formula = result.expr.xreplace({**symbols, D: domain.dimension, domain.entry: entry})
+    notes = [f"This is an approximation. Its error is {result.order}."] * (not result.exact)
+    shown = f"{'=' if result.exact else '≈'} {result.expr}"
+    return Statement(
+        problem.sides,
+        [formula],
+        domain,
+        {entry: domain.dimension},
+        [shown],
+        [*notes, *result.notes],
+    )

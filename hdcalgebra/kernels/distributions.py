@@ -1,0 +1,94 @@
+"""Hypervectors that are distributions: frozen pytrees whose last axis is the dimension."""
+
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import ArrayLike
+
+from hdcalgebra.kernels._support import _dimension, _precision, _real, _require
+
+_T = TypeVar("_T")
+
+
+def _pytree(cls: type[_T]) -> type[_T]:
+    """Register a dataclass. JAX rebuilds it from gradients and placeholders, so with no checks."""
+    names = [field.name for field in fields(cls)]  # type: ignore[arg-type]
+
+    def flatten(value: _T) -> tuple[list[tuple[Any, Any]], None]:
+        return [(jax.tree_util.GetAttrKey(name), getattr(value, name)) for name in names], None
+
+    def unflatten(_: None, leaves: Any) -> _T:
+        value = object.__new__(cls)
+        vars(value).update(zip(names, leaves, strict=True))
+        return value
+
+    jax.tree_util.register_pytree_with_keys(cls, flatten, unflatten)
+    return cls
+
+
+def _arrays(**values: ArrayLike) -> list[Array]:
+    dtype = _precision(*values.values())
+    return [_real(name, jnp.asarray(value), dtype) for name, value in values.items()]
+
+
+def _refuse(wrong: Array, rule: str, values: Array) -> None:
+    """Check values where they are known. Under a trace, a wrong one gives NaN later."""
+    found = jnp.any(wrong)
+    if not isinstance(found, jax.core.Tracer) and found:
+        _require(False, f"{rule}, got {jnp.nanmin(jax.lax.stop_gradient(values))}")
+
+
+@_pytree
+@dataclass(frozen=True, eq=False, init=False)
+class GaussianHV:
+    """Independent normal entries. `mu` has shape (..., d); `var` has the same, or is one number."""
+
+    mu: Array
+    var: Array
+
+    def __init__(self, mu: ArrayLike, var: ArrayLike) -> None:
+        mu, var = _arrays(mu=mu, var=var)
+        _dimension(mu=mu)
+        _require(var.shape in ((), mu.shape), f"var must have shape {mu.shape}, got {var.shape}")
+        _refuse(var < 0, "var must not be negative", var)
+        if isinstance(var, jax.core.Tracer):
+            var = jnp.where(var < 0, jnp.nan, var)
+        vars(self).update(mu=mu, var=var if var.ndim else jnp.full_like(mu, var))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The batch axes and then d."""
+        return self.mu.shape
+
+    def sample(self, key: Array, shape: tuple[int, ...] = ()) -> Array:
+        """Draws `mu + sqrt(var) * eps`, differentiable in both, with `shape` as new first axes."""
+        eps = jax.random.normal(key, (*shape, *self.shape), self.mu.dtype)
+        first = tuple(range(len(shape)))
+        return jnp.expand_dims(self.mu, first) + jnp.expand_dims(jnp.sqrt(self.var), first) * eps
+
+
+@_pytree
+@dataclass(frozen=True, eq=False, init=False)
+class DirichletHV:
+    """A distribution over the simplex, with concentrations `alpha` of shape (..., d)."""
+
+    alpha: Array
+
+    def __init__(self, alpha: ArrayLike) -> None:
+        (alpha,) = _arrays(alpha=alpha)
+        _dimension(alpha=alpha)
+        _refuse(alpha <= 0, "alpha must be positive", alpha)
+        vars(self).update(alpha=alpha)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The batch axes and then d."""
+        return self.alpha.shape
+
+    def sample(self, key: Array, shape: tuple[int, ...] = ()) -> Array:
+        """Draws, differentiable in `alpha` by implicit reparameterisation."""
+        alpha = jnp.broadcast_to(self.alpha, (*shape, *self.shape))
+        return jax.random.dirichlet(key, alpha, dtype=alpha.dtype)

@@ -1,0 +1,315 @@
+"""The delta method: approximate moments of roots and quotients of gaussian terms.
+
+A term such as `cos(x, y)` is a smooth function `f(u)` of a few polynomials `u`, here three dot
+products, whose means and covariances `C` are exact. `f` is expanded about `E(u)`, which for a norm
+is the expected squared norm with the variances in it.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from hdcalgebra.errors import TooLarge, Undefined, Unsupported
+from hdcalgebra.language import Node, Problem, node, show, unfold, walk
+from hdcalgebra.language.problem import is_complex, is_statistic
+from hdcalgebra.moments.engine import Engine
+from hdcalgebra.moments.kl_terms import combined
+from hdcalgebra.moments.polynomials import NoExactForm
+from hdcalgebra.moments.result import Derivation
+
+MOST_POLYNOMIALS = 8
+LARGEST_NEXT_TERM = sp.Rational(1, 25)  # as a share of the first-order variance
+LARGEST_SHARE = sp.Rational(1, 50)  # of one entry's variance in an expected squared norm
+
+RANGE = (
+    "It holds while the next term of the variance's expansion is at most 4% of the first, and no "
+    "entry's variance is over 2% of an expected squared norm under a root or quotient. For a norm "
+    "with even variances that means d >= 50 or small noise; for a reciprocal, var <= mu**2 / 200."
+)
+_FORMAL = (
+    "The expansion is formal: the reciprocal of a Gaussian has no true mean or variance. It "
+    "describes the draws that stay away from zero."
+)
+_ORDER = "a relative O(r), where r is the relative variance of what is under a root or quotient"
+
+_Parts = dict[Node, sp.Expr]  # a vector: polynomial vectors, each with its scalar factor
+
+
+@dataclass
+class Expansion:
+    """Approximate formulas for one problem, in symbols that `definitions` explains in order.
+
+    The result is in range where each of `excesses` is at most zero at the entry, and each of
+    `uneven` at every entry. `variances` gives each variance the size of its terms.
+    """
+
+    engine: Engine
+    definitions: dict[sp.Symbol, sp.Expr] = field(default_factory=dict)
+    excesses: list[sp.Expr] = field(default_factory=list)
+    uneven: list[sp.Expr] = field(default_factory=list)
+    variances: dict[sp.Symbol, sp.Expr] = field(default_factory=dict)
+    steps: dict[str, None] = field(default_factory=dict)
+    formal: bool = False
+    _polynomials: dict[Node, sp.Symbol] = field(default_factory=dict)
+    _exact: dict[Node, sp.Expr] = field(default_factory=dict)
+
+    @property
+    def problem(self) -> Problem:
+        return self.engine.domain.problem
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The range, and whether the expansion is only formal."""
+        return (RANGE,) * bool(self.excesses) + (_FORMAL,) * self.formal
+
+    def formula(self, term: Node) -> sp.Expr:
+        """The exact formula where there is one, and otherwise the delta method's."""
+        if not self._is_smooth(term):
+            return self._exactly(term)
+        if term.op == "limit":
+            raise Unsupported("Means and variances by entry have no limit as d grows.")
+        if term.op in ("E", "Var", "Cov"):
+            return self._moment(term.op, [self._function(arg) for arg in term.args], term)
+        return combined(term, self.engine.domain, self.formula)
+
+    def written_out(self, formula: sp.Expr) -> sp.Expr:
+        for symbol, value in reversed(self.definitions.items()):
+            formula = formula.xreplace({symbol: value})
+        return formula
+
+    def _exactly(self, term: Node) -> sp.Expr:
+        if term not in self._exact:
+            self._exact[term] = self.engine.by_axis(term)
+        return self._exact[term]
+
+    def _define(self, name: str, value: sp.Expr) -> sp.Expr:
+        if value.is_Atom:
+            return value
+        known = {other: symbol for symbol, other in self.definitions.items()}
+        symbol = known.get(value) or sp.Dummy(name, real=True)
+        self.definitions[symbol] = value
+        return symbol
+
+    def _is_smooth(self, term: Node) -> bool:
+        """Whether a term takes a root or quotient of something random."""
+        for part in walk(term):
+            natural = part.op == "raise" and _is_natural(part.args[1])
+            if part.op in ("norm", "normalize", "cos", "reciprocal", "raise") and not natural:
+                if _is_random(part):
+                    return True
+        return False
+
+    def _function(self, term: Node) -> sp.Expr:
+        """A scalar, or one entry of a vector, as a function of the symbols for polynomials."""
+        if not _is_random(term):
+            return self._define("fixed", self.formula(term))
+        if not self._is_smooth(term):
+            return self._polynomial(term)
+        match term.op:
+            case "cos" | "norm":
+                return self._function(unfold(term, self.problem))
+            case "dot":
+                pairs = itertools.product(*(self._parts(x).items() for x in term.args))
+                return sp.Add(
+                    *(a * b * self._polynomial(node("dot", x, y)) for (x, a), (y, b) in pairs)
+                )
+            case "bind" if self.problem.model.pointwise:
+                return sp.Mul(*map(self._function, term.args))
+            case "add" | "plus" | "fill" | "scale" | "times" | "raise" | "reciprocal":
+                self.formal |= term.op == "reciprocal" or _divides_by_signed(term)
+                return combined(term, self.engine.domain, self._function)
+            case "shift" | "permute" if term.args[0].op == "reciprocal":
+                moved = term.with_args([*term.args[0].args, term.args[1]])
+                return self._function(node("reciprocal", moved))
+        return sp.Add(*(c * self._polynomial(x) for x, c in self._parts(term).items()))
+
+    def _parts(self, term: Node) -> _Parts:
+        """Random scalar factors, pulled out of a vector."""
+        if not self._is_smooth(term):
+            return {term: sp.S.One}
+        if term.op == "normalize":
+            return self._parts(unfold(term, self.problem))
+        if term.op == "scale":
+            factor = self._function(term.args[0])
+            return {x: factor * c for x, c in self._parts(term.args[1]).items()}
+        rules = self.problem.model.rules
+        rule = {"bind": (rules.bind, [0, 1]), "inverse": (rules.inverse, [0])}.get(term.op)
+        linear = rule and all([e.operand for e in p.entries] == rule[1] for p in rule[0])
+        if not (linear or term.op in ("add", "shift", "permute")):
+            raise Unsupported(
+                f"The delta method does not cover {show(term)[:80]} here. It takes norms anywhere "
+                "outside a range, and a reciprocal outside any sum over entries."
+            )
+        operands = [self._parts(x).items() if x.is_vector else [(x, 1)] for x in term.args]
+        parts: _Parts = {}
+        if term.op == "add":
+            for x, c in itertools.chain(*operands):
+                parts[x] = parts.get(x, 0) + c
+            return parts
+        _limit(math.prod(map(len, operands)))
+        for choice in itertools.product(*operands):
+            parts[term.with_args(x for x, _ in choice)] = sp.Mul(*(c for _, c in choice))
+        return parts
+
+    def _polynomial(self, term: Node) -> sp.Symbol:
+        if is_complex(term, self.problem.kinds):
+            raise Unsupported("The delta method takes real entries only.")
+        if term not in self._polynomials:
+            square = term.op == "dot" and term.args[0] is term.args[1]
+            known = {"positive": True} if square else {"real": True}
+            self._polynomials[term] = sp.Dummy(f"u{len(self._polynomials) + 1}", **known)
+        return self._polynomials[term]
+
+    def _covariance(self, a: Node, b: Node) -> sp.Expr:
+        alike = [
+            x if x.is_vector or not (a.is_vector or b.is_vector) else node("fill", x)
+            for x in (a, b)
+        ]
+        return self._exactly(node("Var", a) if a is b else node("Cov", *alike))
+
+    def _moment(self, op: str, functions: Sequence[sp.Expr], term: Node) -> sp.Expr:
+        used = {u: x for x, u in self._polynomials.items() if any(f.has(u) for f in functions)}
+        _limit(len(used))
+        if not used:
+            return functions[0] if op == "E" else sp.S.Zero
+        means = {u: self._exactly(node("E", x)) for u, x in used.items()}
+        at_means = {u: self._define("centre", mean) for u, mean in means.items()}
+        if any(f.xreplace(at_means).has(sp.zoo, sp.nan) for f in functions):
+            raise Undefined(f"{show(term)[:80]} divides by a quantity whose mean is zero.")
+        order = list(used)
+        exact = sp.Matrix(
+            [
+                [
+                    self._covariance(*(used[u] for u in sorted((a, b), key=order.index)))
+                    for b in used
+                ]
+                for a in used
+            ]
+        )
+        taylor = [_Taylor(self, f, at_means, exact) for f in functions]
+        self._narrate(term, functions, used, means)
+        for u, x in used.items():
+            if u.is_positive and any(not f.is_polynomial(u) for f in functions):
+                spread = self._exactly(node("Var", x.args[0]))
+                self.uneven.append(spread - LARGEST_SHARE * at_means[u])
+        variances = [series.checked_variance() for series in taylor]
+        if op == "Cov":
+            return taylor[0].covariance(taylor[1])
+        return taylor[0].mean() if op == "E" else variances[0]
+
+    def _narrate(
+        self,
+        term: Node,
+        functions: Sequence[sp.Expr],
+        used: dict[sp.Symbol, Node],
+        means: dict[sp.Symbol, sp.Expr],
+    ) -> None:
+        plain = {u: sp.Symbol(u.name) for u in used}
+        shown = (self.engine.domain.public(self.written_out(f)).xreplace(plain) for f in functions)
+        rule = {
+            "E": "E(f) ≈ f + sum(f_ab * Cov(u_a, u_b)) / 2",
+            "Var": "Var(f) ≈ sum(f_a * f_b * Cov(u_a, u_b))",
+            "Cov": "Cov(f, g) ≈ sum(f_a * g_b * Cov(u_a, u_b))",
+        }[term.op]
+        named = " and ".join(f"`{name} = {f}`" for name, f in zip("fg", shown, strict=False))
+        steps = [f"In `{show(term)}`, write {named}."]
+        for u, x in used.items():
+            steps.append(
+                f"`{u.name} = {show(x)}` has the exact mean `{self.engine.domain.public(means[u])}`."
+            )
+        steps.append(
+            f"Expand about those means, with exact covariances: `{rule}`, where a subscript of f is a derivative."
+        )
+        self.steps |= dict.fromkeys(steps)
+
+
+class _Taylor:
+    """One function about the means of its arguments, whose covariances are `exact`."""
+
+    def __init__(
+        self, expansion: Expansion, f: sp.Expr, means: dict[sp.Symbol, sp.Expr], exact: sp.Matrix
+    ) -> None:
+        self.expansion, self.define = expansion, expansion._define
+        self.f, self.means, self.exact = f, means, exact
+        self.slopes = sp.Matrix([self.define("slope", f.diff(u).xreplace(means)) for u in means])
+        # Each argument under a root or quotient is measured in units of its mean, to avoid overflow.
+        self.units = {u: 1 if f.is_polynomial(u) else mean for u, mean in means.items()}
+        scale = sp.diag(*(sp.S.One / unit for unit in self.units.values()))
+        covariances = exact.applyfunc(lambda c: self.define("covariance", c))
+        self.relative = (scale * covariances * scale).applyfunc(
+            lambda c: self.define("relative", c)
+        )
+
+    def derivative(self, *by: sp.Symbol) -> sp.Expr:
+        in_units = self.f.diff(*by).xreplace(self.means) * sp.Mul(*map(self.units.get, by))
+        return self.define("derivative", sp.powsimp(in_units))
+
+    def _bend(self, *by: sp.Symbol) -> sp.Matrix:
+        """The Hessian, after any further derivatives, times the covariances."""
+        hessian = sp.Matrix([[self.derivative(a, b, *by) for b in self.means] for a in self.means])
+        return hessian * self.relative
+
+    def mean(self) -> sp.Expr:
+        return self.f.xreplace(self.means) + self._bend().trace() / 2
+
+    def covariance(self, other: "_Taylor") -> sp.Expr:
+        pairs = itertools.product(range(len(self.means)), repeat=2)
+        return sp.Add(*(self.slopes[a] * other.slopes[b] * self.exact[a, b] for a, b in pairs))
+
+    def checked_variance(self) -> sp.Expr:
+        """The first-order variance. The next term, as for normal arguments, sets the range."""
+        variance = self.define("variance", self.covariance(self))
+        first = sp.Matrix([self.derivative(u) for u in self.means])
+        bend = self._bend().applyfunc(lambda x: self.define("bend", x))
+        third = sp.Matrix([self.define("third", self._bend(u).trace()) for u in self.means])
+        following = (bend * bend).trace() / 2 + abs((self.relative * first).dot(third))
+        if following != 0:
+            self.expansion.excesses.append(
+                self.define("next_term", following) - LARGEST_NEXT_TERM * variance
+            )
+        if variance.is_Symbol:
+            sizes = (slope**2 * self.relative[a, a] for a, slope in enumerate(first))
+            self.expansion.variances[variance] = sp.Add(*sizes)
+        return variance
+
+
+def approximate(problem: Problem) -> Derivation:
+    """The delta method's formula for a quantity of gaussian variables, with its range."""
+    expansion = Expansion(Engine(problem))
+    formula = expansion.written_out(expansion.formula(problem.sides[0]))
+    if not expansion.steps and formula.has(sp.Indexed):
+        raise NoExactForm("This quantity is neither a polynomial nor a root or quotient of some.")
+    return Derivation(
+        problem,
+        expansion.engine.domain.public(formula),
+        tuple(expansion.steps),
+        order=_ORDER if expansion.excesses else None,
+        notes=expansion.notes,
+    )
+
+
+def _limit(count: int) -> None:
+    if count > MOST_POLYNOMIALS:
+        raise TooLarge(
+            f"The delta method takes a function of at most {MOST_POLYNOMIALS} polynomials."
+        )
+
+
+def _is_natural(exponent: Node) -> bool:
+    return exponent.op == "number" and exponent.value >= 0 and exponent.value.denominator == 1
+
+
+def _is_random(term: Node) -> bool:
+    drawn = any(part.is_vector and part.op in ("vector", "member") for part in walk(term))
+    return drawn and not is_statistic(term)
+
+
+def _divides_by_signed(term: Node) -> bool:
+    """Whether a term is a root or negative power of a random scalar that may pass through zero."""
+    if term.op != "raise" or _is_natural(term.args[1]) or not _is_random(term.args[0]):
+        return False
+    base = term.args[0]
+    return not (base.op == "norm" or (base.op == "dot" and base.args[0] is base.args[1]))
