@@ -21,6 +21,7 @@ from hdcalgebra.moments.draws import SIGNUM
 from hdcalgebra.moments.expansion import Expander
 from hdcalgebra.moments.expectation import Averager
 from hdcalgebra.moments.formulas import tidy
+from hdcalgebra.moments.monomials import Factor
 from hdcalgebra.moments.narration import Narrator
 from hdcalgebra.moments.polynomials import ONE, Polynomial
 from hdcalgebra.moments.series import NOTHING, Arithmetic, Series, Size, eventually, monomial
@@ -51,7 +52,7 @@ class Asymptotics:
         self.noises: list[Noise] = []
         self.parts: list[tuple[Polynomial, Series]] = []
         self.moments: dict[tuple[int, ...], Series] = {}
-        self.known: dict[Node, Series] = {}
+        self.known: dict[Node | Factor, Series] = {}
         self.formal = False
 
     def expansion(self, term: Node) -> Series:
@@ -83,12 +84,15 @@ class Asymptotics:
     def polynomial(self, polynomial: Polynomial) -> Series:
         series, terms = self.series, []
         for lengths, part in norms.by_norms(polynomial).items():
-            powers = [
-                series.power(self.polynomial(self.ring.arguments[atom]), sp.Rational(exponent))
-                for atom, exponent, _ in lengths.factors
-            ]
+            powers = map(self.norm, lengths.factors)
             terms.append(reduce(series.times, powers, self.mean_and_noise(part)))
         return series.add(*terms)
+
+    def norm(self, factor: Factor) -> Series:
+        if factor not in self.known:
+            square = self.polynomial(self.ring.arguments[factor.atom])
+            self.known[factor] = self.series.power(square, sp.Rational(factor.power))
+        return self.known[factor]
 
     def exact(self, polynomial: Polynomial) -> Series:
         return self.series.reduced(self.series.of(closed(self.ring, polynomial)))

@@ -23,6 +23,7 @@ class Case(NamedTuple):
     condition: str
     expr: sp.Expr
     latex: str = ""
+    when: sp.Basic = sp.true  # the condition, for `subs`
 
 
 _Setting = tuple[sp.Expr, sp.Expr]  # an indicator or a gcd, and one of its values
@@ -126,6 +127,7 @@ def split(domain: Domain, formula: sp.Expr) -> tuple[Case, ...]:
             joined(settings, StrPrinter(), " and "),
             domain.public(value),
             joined(settings, LatexPrinter(), r"\text{ and }"),
+            sp.And(*(sp.Eq(domain.public(part), v) for part, v in settings)),
         )
         for settings, value in branches
     )

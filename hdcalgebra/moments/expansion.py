@@ -12,11 +12,12 @@ import sympy as sp
 from hdcalgebra.errors import NoMeaning, TooLarge, Unsupported
 from hdcalgebra.language import Node, literal_integer, node, show, unfold, walk
 from hdcalgebra.language.nodes import RANGES, STATISTICS
-from hdcalgebra.models import Affine, Rule, m
+from hdcalgebra.models import Affine, Rule
 from hdcalgebra.moments import majority, norms
 from hdcalgebra.moments.counting import closed
 from hdcalgebra.moments.domain import power, require
 from hdcalgebra.moments.draws import random_atom
+from hdcalgebra.moments.functions import AtLeast
 from hdcalgebra.moments.monomials import (
     INTEGERS,
     UNIT,
@@ -38,10 +39,10 @@ from hdcalgebra.moments.polynomials import (
     modulus,
     single,
 )
-from hdcalgebra.moments.ranges import written_out
+from hdcalgebra.moments.ranges import MOST_UNROLLED, written_out
+from hdcalgebra.moments.shifts import MOST_CARRIED, shifted
 
 MOST_REPEATS = 1_000
-MOST_UNROLLED = 2_000
 
 
 class Expander(ABC):
@@ -95,6 +96,7 @@ class Expander(ABC):
             case "dot":
                 return self.dot(*map(self.expand, args))
             case "cos" | "norm" | "normalize" | "hamming":
+                ring.spend(100 * (self.model.levels or 0) * (term.op == "hamming"))
                 return self.expand(unfold(term, self.problem))
             case "power":
                 return self.power(*args)
@@ -123,7 +125,8 @@ class Expander(ABC):
         polynomial = self.expand(term)
         if self.ring.variables(*polynomial):
             raise NoExactForm(
-                f"{what} is not a polynomial when it is random, as {show(term)[:80]} is."
+                f"{what} must not be random, and {show(term)[:80]} is. The result is no "
+                "polynomial, and its moments need not exist."
             )
         return closed(self.ring, polynomial)
 
@@ -217,7 +220,6 @@ class Expander(ABC):
         )
 
     def twisted(self, factor: Factor, exponent: sp.Expr) -> Factor:
-        self.ring.symmetry[factor.atom.name] = 1
         twist = self.ring.parameter(self.ring.value(factor.atom.twist) * exponent)
         return factor._replace(atom=factor.atom._replace(twist=twist))
 
@@ -248,7 +250,7 @@ class Expander(ABC):
                 factors = tuple(f._replace(power=f.power * times) for f in monomial.factors)
                 ring.divisors += [f.atom for f in factors if f.power < 0]
                 return {Monomial(factors=factors): power(c, exponent, ring.guards)}
-        what = "A quotient or root of anything but a norm"
+        what = "Unless it is a norm, a divisor or the base of a root"
         return ring.constant(power(self.fixed(base, what), exponent, ring.guards))
 
     def entrywise(self, base: Node, exponent: sp.Expr) -> Polynomial:
@@ -256,7 +258,7 @@ class Expander(ABC):
         if exponent == -1 and majority.is_unimodular(x):
             inverse = self.ring.conjugate(x)
             return {key: power(c, exponent, self.ring.guards) for key, c in inverse.items()}
-        value = self.fixed(base, "A reciprocal or root")
+        value = self.fixed(base, "The argument of reciprocal or sqrt")
         return self.ring.constant(power(value, exponent, self.ring.guards))
 
     @cached_property
@@ -267,28 +269,16 @@ class Expander(ABC):
         return parents + Counter(term.value for term in terms if term.op == "member")
 
     def moved(self, term: Node) -> Polynomial:
-        ring, (vector, steps) = self.ring, term.args
-        x, start = self.expand(vector), [(Monomial(), sp.S.One)]
-        long = [k for k, size in enumerate(ring.axes) if size != 1]
-        if term.op == "shift" and len(long) == 1:
-            turns = ring.parameter(m)
-            shift = tuple(part for part in self.form(steps) if part[0] != turns)
-            place = [minus(e, shift) if k in long else e for k, e in enumerate(ring.entry)]
-            return ring.collect(ring.placed(start, x, place))
-        k, width = literal_integer(steps), ring.axes[-1]
-        if term.op == "shift" and len(ring.axes) == 2 and width > 0 and k is not None:
-            (row, column), unit, terms = ring.entry, variable(UNIT), []
-            for c in range(width):
-                here = Monomial(deltas=((width, combine((1, column), (-c, unit))),))
-                place = [combine((1, row), ((c - k) // width, unit)), combine((c - k, unit))]
-                terms += ring.placed([(here, sp.S.One)], x, place)
-            return ring.collect(terms)
-        if self.is_lone_draw(term):
+        x, steps = self.expand(term.args[0]), self.domain.whole(self.scalar(term.args[1]))
+        is_shift = term.op == "shift"
+        if (self.ring.axes[1:] or not is_shift) and self.is_lone_draw(term):
             return x
+        if is_shift and (result := shifted(self.ring, x, steps)) is not None:
+            return result
+        why = f"In {self.model}, a shift by more than {MOST_CARRIED} or by a symbol"
         raise NeedsNumbers(
-            f"{show(term)[:80]} has no moments here: "
-            + ("a shift mixes the axes of this model" if term.op == "shift" else "they depend on P")
-            + ". It is handled only on a variable that appears nowhere else."
+            f"{show(term)[:80]} has no moments here. {why if is_shift else 'A permutation by=P'} "
+            "is handled only on a variable that appears nowhere else."
         )
 
     def is_lone_draw(self, term: Node) -> bool:
@@ -297,7 +287,7 @@ class Expander(ABC):
         if vector.op not in ("vector", "member") or not self.problem.draw_of(vector.value):
             return False
         loops = set(self.ring.loops_in(self.scalar(term.args[1])))
-        alone = self.uses[vector] == 1 and self.uses[term] > 0
+        alone = self.uses[vector] == 1
         if vector.op == "vector" or vector.value not in self.indexed:
             return alone and not loops
         own = self.scalar(vector.args[0])
@@ -330,6 +320,8 @@ class Expander(ABC):
             ends = guard.subs(index, start) & guard.subs(index, stop - 1)
             ring.guards[number] = sp.true
             require(sp.Le(stop, start) | ends, ring.guards, "a negative subscript or root")
+        if not ring.is_in_loop(body):
+            return ring.scale((stop - start) * AtLeast(stop, start), body)
         counter = variable(0)
         bounds = minus(counter, ring.form(start)), minus(ring.form(stop - 1), counter)
         head, values = Monomial((INTEGERS,), bounds=bounds), {ring.parameter(index): counter}

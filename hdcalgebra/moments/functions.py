@@ -103,6 +103,8 @@ class Divides(Indicator):
             return sp.S.One
         if a == 0 and b.is_nonzero:
             return sp.S.Zero
+        if a == 0 and (parts := b.primitive())[0] != 1:
+            return cls(a, parts[1])
         return cls(a, -b) if b.could_extract_minus_sign() else None
 
     def condition(self, printer: Any, holds: bool = True) -> str:

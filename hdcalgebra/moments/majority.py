@@ -12,12 +12,15 @@ from itertools import combinations
 import sympy as sp
 from sympy.utilities.iterables import multiset_partitions
 
-from hdcalgebra.errors import Unsupported
+from hdcalgebra.errors import TooLarge, Unsupported
 from hdcalgebra.moments.counting import closed
 from hdcalgebra.moments.draws import SIGNUM, draw_of, is_symmetric, same_place
 from hdcalgebra.moments.functions import Divides
 from hdcalgebra.moments.monomials import APERIODIC, INTEGERS, UNIT, Atom, Factor, Monomial
 from hdcalgebra.moments.polynomials import ONE, NeedsNumbers, Polynomial, Ring, single
+from hdcalgebra.moments.tallies import tallied
+
+MOST_VOTES = 5_000  # beyond it, the exact chance has too many digits to print
 
 
 def _is_plain(monomial: Monomial) -> bool:
@@ -99,7 +102,8 @@ def coefficient(r: int, n: sp.Expr) -> sp.Expr:
 
 def _series(ring: Ring, ballots: Polynomial, n: sp.Expr, degree: int) -> Polynomial:
     """The terms of a majority of n that hold at most `degree` votes, all among `ballots`."""
-    ring.spend(int(n) // 2 if n.is_Integer else 0)
+    if n.is_Integer and n > MOST_VOTES:
+        raise TooLarge(f"A majority of more than {MOST_VOTES:,} votes needs a symbolic n.")
     size, before, current = count(ring, ballots), {}, ONE
     total = ring.scale(coefficient(0, n), ONE)
     for r in range(min(degree, int(size)) if size.is_Integer else degree):
@@ -149,6 +153,12 @@ def _relevant(ring: Ring, atom: Atom, rest: Monomial) -> Polynomial:
     return _series(ring, kept, count(ring, ballots), int(degree))
 
 
+def _is_tangled(ballots: Polynomial) -> bool:
+    """Whether votes share variables or hold majorities, so that the series would be long."""
+    atoms = [factor.atom for term in ballots for factor in term.factors]
+    return len(set(atoms)) < len(atoms) or any(atom.role == "sign" for atom in atoms)
+
+
 def without_signs(ring: Ring, polynomial: Polynomial) -> Polynomial:
     """A polynomial with the same mean and no majorities."""
     done = []
@@ -156,7 +166,10 @@ def without_signs(ring: Ring, polynomial: Polynomial) -> Polynomial:
         pending = []
         for monomial, c in polynomial.items():
             signs = [f.atom for f in monomial.factors if f.atom.role == "sign"]
-            if signs:  # the outermost majority was named last
+            several = len(set(signs)) > 1 or any(_is_tangled(ring.arguments[a]) for a in signs)
+            if several and (mean := tallied(ring, monomial)) is not None:
+                done.append(ring.scale(c, mean))
+            elif signs:  # the outermost majority was named last
                 last = max(signs, key=list(ring.arguments).index)
                 pending += [ring.scale(c, part) for part in _opened(ring, monomial, last)]
             else:

@@ -235,7 +235,7 @@ def _solve(
             conditions = _conditions(pending)
             return None if conditions is None else kept + conditions
         _, number, v = min(choices)
-        modulus, row = pending[number]
+        row = pending[number][1]
         if abs(row[v]) != 1:
             v = _isolate(row, [u for _, n, u in choices if n == number], rows)
         if abs(row[v]) == 1:

@@ -11,7 +11,7 @@ from hdcalgebra.models import Normal, Uniform, d, m
 from hdcalgebra.moments.counting import INDEX_LETTERS, closed
 from hdcalgebra.moments.draws import SIGNUM
 from hdcalgebra.moments.formulas import tidy
-from hdcalgebra.moments.monomials import INTEGERS, UNIT, Factor, Form, Monomial
+from hdcalgebra.moments.monomials import INTEGERS, UNIT, Atom, Factor, Form, Monomial
 from hdcalgebra.moments.polynomials import Polynomial, Ring, size_of
 from hdcalgebra.moments.series import NOTHING, Series
 
@@ -36,6 +36,7 @@ class Narrator:
     def __init__(self, ring: Ring) -> None:
         self.ring, self.domain = ring, ring.domain
         self.told: list[str] = []
+        self.shown: dict[Atom, str] = {}
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -131,6 +132,11 @@ class Narrator:
         more = [f"... ({len(polynomial):,} terms)"] * (len(polynomial) > _MOST_TERMS)
         return " + ".join([*map(clipped, shown), *more]).replace("+ -", "- ") or "0"
 
+    def argument(self, atom: Atom) -> str:
+        if atom not in self.shown:
+            self.shown[atom] = clipped(self.polynomial(self.ring.arguments[atom]))
+        return self.shown[atom]
+
     def term(self, monomial: Monomial, coefficient: sp.Expr) -> str:
         ring, public = self.ring, self.domain.public
         letters = list(islice(self.domain.unused_names(INDEX_LETTERS), len(monomial.sizes)))
@@ -149,9 +155,9 @@ class Narrator:
             place = ", ".join(map(index, f.place))
             text = f"{f.atom.name.replace('#', '_')}[{place}]"
             if f.atom.role == "norm":
-                text = f"({self.polynomial(ring.arguments[f.atom])})"
+                text = f"({self.argument(f.atom)})"
             elif f.atom.role == "sign":
-                text = f"sign({self.polynomial(ring.arguments[f.atom])})[{place}]"
+                text = f"sign({self.argument(f.atom)})[{place}]"
             text = f"sign({text})" if SIGNUM in f.atom.kind else text
             times = sp.Rational(f.power) * public(ring.value(f.atom.twist))
             return (

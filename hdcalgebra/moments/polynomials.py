@@ -1,5 +1,6 @@
 """Arithmetic on sums of monomials, within a budget."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ ONE: Polynomial = {Monomial(): sp.S.One}
 
 # A step is about one entry or index of one monomial being simplified.
 BUDGET = 500_000
+MOST_SECONDS = 6  # of processor time, for the work in SymPy that steps do not measure
+_CHECKED_EVERY = 200
 _OVERHEAD = 4
 
 
@@ -49,11 +52,16 @@ class Ring:
     arguments: dict[Atom, Polynomial] = field(default_factory=dict)  # of each sign and norm
     # A variable's law is unchanged by the roots of unity of this order; 0 stands for every phase.
     symmetry: dict[str, int] = field(default_factory=dict)
+    tallies: dict[frozenset[Atom], sp.Expr | None] = field(default_factory=dict)  # known means
     guards: list[sp.Basic] = field(default_factory=list)
     divisors: list[Atom] = field(default_factory=list)  # the norms that were divided by
     # The variables of a divisor that may be zero. Means are taken given their values.
     held: frozenset[str] = frozenset()
     spent: int = 0
+    checked: int = 0
+    started: float = field(default_factory=time.thread_time)
+    # For each sign and norm: its variables, and those whose symmetry changes it.
+    _inside: dict[Atom, tuple[set[str], set[str]]] = field(default_factory=dict)
 
     @cached_property
     def axes(self) -> tuple[int, ...]:
@@ -66,11 +74,14 @@ class Ring:
 
     def spend(self, steps: int) -> None:
         self.spent += steps
-        if self.spent > BUDGET:
+        if self.spent < self.checked + _CHECKED_EVERY:
+            return
+        self.checked = self.spent
+        if self.spent > BUDGET or time.thread_time() > self.started + MOST_SECONDS:
             raise TooLarge(
-                f"The derivation needs more than its budget of {BUDGET:,} steps. The cost grows "
-                "with how often one variable is repeated in a product; a range such as "
-                "sum(x[j] for j in range(n)) costs the same for every n."
+                f"The derivation passes its budget of {BUDGET:,} steps or {MOST_SECONDS} seconds. "
+                "The cost grows with how often one variable is repeated in a product; a range "
+                "such as sum(x[j] for j in range(n)) costs the same for every n."
             )
 
     def parameter(self, expr: sp.Expr) -> int:
@@ -101,7 +112,7 @@ class Ring:
         """Simplify each term, and add up those that become alike."""
         found = defaultdict(list)
         for monomial, coefficient in terms:
-            entries = len(monomial.factors) * len(self.axes)
+            entries = len(monomial.factors) * len(self.axes) + len(monomial.deltas)
             self.spend(_OVERHEAD + entries + len(monomial.sizes) * (1 + entries // 40))
             if simplified := monomials.simplify(monomial):
                 unused, simple = simplified
@@ -156,20 +167,13 @@ class Ring:
 
     def hidden(self, *terms: Monomial) -> set[str]:
         """The variables that are held, or whose symmetry changes some sign or norm."""
-        names = set(self.held)
-        for atom in {f.atom for term in terms for f in term.factors if f.atom in self.arguments}:
-            inner = self.arguments[atom]
-            if atom.role == "sign":
-                names |= self.variables(*inner)
-            else:
-                names |= self.hidden(*inner)
-                names |= {name for term in inner for name, _ in self.charges(term, set())}
-        return names
+        atoms = {f.atom for term in terms for f in term.factors if f.atom in self.arguments}
+        return set(self.held).union(*(self._inside[atom][1] for atom in atoms))
 
     def variables(self, *terms: Monomial) -> set[str]:
         """The random variables, with those inside signs and norms."""
         atoms = {factor.atom for term in terms for factor in term.factors}
-        inner = (self.variables(*self.arguments[a]) for a in atoms if a in self.arguments)
+        inner = (self._inside[atom][0] for atom in atoms if atom in self.arguments)
         return {atom.name for atom in atoms if atom.role == "random"}.union(*inner)
 
     def conjugate(self, polynomial: Polynomial) -> Polynomial:
@@ -197,7 +201,9 @@ class Ring:
             if known.role == atom.role and other == argument:
                 return known
         atom = atom._replace(name=f"{atom.role}#{len(self.arguments) + 1}")
-        self.arguments[atom] = argument
+        self.arguments[atom], names = argument, self.variables(*argument)
+        odd = {name for term in argument for name, _ in self.charges(term, set())}
+        self._inside[atom] = names, names if atom.role == "sign" else odd | self.hidden(*argument)
         return atom
 
     def constant(self, expr: sp.Expr) -> Polynomial:

@@ -5,7 +5,8 @@ import math
 from hdcalgebra.language import Node, literal_integer, number, substitute, unroll, walk
 from hdcalgebra.language.nodes import RANGES
 
-MOST_VOTES = 64
+MOST_UNROLLED = 2_000
+_SHORT = 64
 
 
 def written_out(term: Node, most: int) -> Node | None:
@@ -34,10 +35,12 @@ def named_votes(*roots: Node) -> dict[Node, Node]:
     Each vote then has a name of its own, which lets majorities share votes.
     """
     terms = list(walk(*roots))
-    if not any(term.op == "sign" for term in terms):
+    majorities = sum(term.op == "sign" for term in terms)
+    if not majorities:
         return {}
     ranges = [term for term in terms if term.op in RANGES]
     if any(part.op in RANGES for term in ranges for part in walk(*term.args)):
         return {}
-    written = {term: whole for term in ranges if (whole := written_out(term, MOST_VOTES))}
+    most = MOST_UNROLLED if majorities > 1 else _SHORT
+    written = {term: whole for term in ranges if (whole := written_out(term, most))}
     return written if len(written) == len(ranges) else {}

@@ -51,7 +51,7 @@ class Derivation:
         return split(Domain(self.problem), self.expr)
 
     def at(self, **values: Any) -> sp.Expr:
-        """The formula at these values, such as `d=512, n=10`, after checking that they are valid."""
+        """The formula at these values, such as `d=512, n=10`, which are first checked."""
         problem, domain = self.problem, Domain(self.problem)
         kinds = {"d": "count", **{n: k for n, k in problem.kinds.items() if k in SCALAR_KINDS}}
         kinds |= {str(entry.base): "array" for entry in self.expr.atoms(sp.Indexed)}
