@@ -66,7 +66,7 @@ def _paint(text: str, role: str) -> str:
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int, int], object]]:
+def _progress() -> Iterator[Callable[[str, int, int], object]]:
     """On standard error: a bar in a terminal, and a line now and then in a log."""
     if not sys.stderr.isatty():
         yield _log
@@ -76,10 +76,12 @@ def _progress() -> Iterator[Callable[[int, int], object]]:
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Checking", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task("Reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
 
 
-def _log(done: int, total: int) -> None:
+def _log(stage: str, done: int, total: int) -> None:
     if done % _LOGGED_EVERY == 0:
-        click.echo(f"Checked {done:,} of {total:,}.", err=True)
+        click.echo(f"{stage}: {done:,} of {total:,}", err=True)

@@ -8,7 +8,7 @@ FALSE_ALARM = 1e-6  # of one statistical comparison
 
 @dataclass(frozen=True)
 class Effort:
-    """Without `all_on_jax`, XLA compiles for one dimension and NumPy runs the source at others."""
+    """Without `all_on_jax`, JAX runs one trial, and NumPy runs the same source in the rest."""
 
     seed: int = 0
     examples: int = 4

@@ -1,9 +1,10 @@
 """Runs generated code on the reference evaluator's values, and compares the results."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import jax
 import numpy as np
 
 from hdcalgebra.codegen import Kernel, compile_node
@@ -18,18 +19,19 @@ SIDES = ("left", "right")
 
 @dataclass(frozen=True)
 class Generated:
-    """The kernels for a problem's terms. `main` is the dimension that always runs on JAX.
+    """The kernels for a problem's terms.
 
     Algebraic rewriting is off: it would turn both sides of a law into the same code.
     """
 
     problem: Problem
     effort: Effort
-    main: int | None
     kernels: dict[Node, Kernel] = field(default_factory=dict)
+    on_jax: bool = False
 
-    def on_jax(self, d: int) -> bool:
-        return self.effort.all_on_jax or d == self.main
+    def for_trial(self, main: bool) -> "Generated":
+        """The same kernels for one trial. A law's main trial always runs on JAX."""
+        return replace(self, on_jax=main or self.effort.all_on_jax)
 
     def run(self, term: Node, values: Mapping[str, Any], d: int) -> Array:
         """A term's value in float32, shaped as the reference evaluator's values are."""
@@ -37,10 +39,10 @@ class Generated:
             self.kernels[term] = compile_node(self.problem, term, rewrite=False)
         kernel = self.kernels[term]
         jax_call = kernel if self.effort.jit else kernel.function
-        call = jax_call if self.on_jax(d) else kernel.with_numpy
+        call = jax_call if self.on_jax else kernel.with_numpy
         arguments = {name: self.stored(name, values[name]) for name in kernel.parameters}
         with np.errstate(all="ignore"):
-            result = np.asarray(call(**arguments, d=d))
+            result = np.asarray(jax.device_get(call(**arguments, d=d)))
         if not term.is_vector:
             return FLOATS.array(result)[..., None]
         coded = result.dtype.kind in "biu"

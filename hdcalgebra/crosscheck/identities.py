@@ -38,35 +38,36 @@ class _Comparison:
     problem: Problem
     verdict: Verdict
     generated: Generated
-    tested: list[int] = field(default_factory=list)  # the dimension of each trial
+    trials: list[tuple[int, bool]] = field(default_factory=list)  # d, and whether JAX ran it
     obstacles: list[str] = field(default_factory=list)
 
-    def at(self, values: Mapping[str, Any], d: int, equal: bool) -> list[tuple[Array, Array]]:
-        """Compares at one point. Returns each kernel's result and tolerance, if that tested them."""
+    def at(
+        self, values: Mapping[str, Any], d: int, equal: bool, main: bool = False
+    ) -> list[tuple[Array, Array]]:
+        """Compares at one point. Returns each side's result and tolerance, unless it is lost."""
         reference, sides = Rounding(self.problem, values, d), self.problem.sides
         expected = [(reference.value(side), reference.tolerance(side)) for side in sides]
         if not all(_is_informative(*pair) for pair in expected):
             return []
-        results = []
+        generated, results = self.generated.for_trial(main), []
         for name, side, (value, tolerance) in zip(SIDES, sides, expected, strict=True):
-            found = self.generated.run(side, values, d)
+            found = generated.run(side, values, d)
             what = f"the {name} side's kernel differs from the definition"
             require_close(what, found, value, tolerance)
             results.append((found, tolerance))
         if equal:
             (left, first), (right, second) = results
             require_close("the two sides' kernels differ", left, right, first + second)
+        self.trials.append((d, generated.on_jax))
         return results
 
     def follow(self, recipe: Recipe) -> None:
-        """Compares on the inputs of a recipe."""
+        """Compares on the inputs of a recipe. The first trial that counts is the main one."""
         try:
             values = values_of(self.problem, recipe)
-            proved = self.verdict.status == "proved"
-            if self.at(
-                values, recipe.d, proved and holds(self.problem.exactly_when, values, recipe.d)
-            ):
-                self.tested.append(recipe.d)
+            claimed = holds(self.problem.exactly_when, values, recipe.d)
+            equal = claimed and self.verdict.status == "proved"
+            self.at(values, recipe.d, equal, main=not any(jax for _, jax in self.trials))
         except Disagreement as error:
             numbers = [f", {n} = {v}" for n, v in values.items() if isinstance(v, int | float)]
             raise Disagreement(f"{error} ({recipe}{''.join(numbers)})") from None
@@ -107,40 +108,37 @@ class _Comparison:
 def _is_informative(value: Array, tolerance: Array) -> bool:
     """Whether a value is defined, and is either zero or well above its tolerance."""
     size, typical = abs(value).max(), tolerance.mean()
-    return bool(np.isfinite(size + typical)) and not 1e-6 * typical < size < 20 * typical
+    return bool(np.isfinite(size + typical)) and not 1e-6 * typical < size < 4 * typical
 
 
 def compare(problem: Problem, verdict: Verdict, effort: Effort) -> Evidence:
-    """The counterexample, the model's own draws at each dimension, and then harder inputs."""
-    sizes = Sizes(problem)
-    usual, odd, large = sizes.near(USUAL), sizes.near(USUAL + 1, odd=True), sizes.near(LARGE)
-    generated = Generated(problem, effort, usual)
-    comparison, replayed = _Comparison(problem, verdict, generated), False
+    """The model's own draws at each dimension, then harder inputs, then the counterexample."""
+    sizes, comparison = Sizes(problem), _Comparison(problem, verdict, Generated(problem, effort))
+    found = (sizes.near(USUAL), sizes.near(USUAL + 1, odd=True), sizes.near(LARGE))
+    if dimensions := tuple(dict.fromkeys(filter(None, found))):
+        _search(comparison, dimensions)
+    else:
+        comparison.obstacles.append("no dimension within the budget meets the conditions")
     try:
         replayed = verdict.status == "refuted" and comparison.replay()
     except Error as error:
+        replayed = False
         comparison.obstacles.append(str(error))
-    if usual:
-        searched = (usual, odd) if odd and effort.all_on_jax else (usual,)
-        others = sorted({d for d in (odd, large) if d and d != usual})
-        _search(comparison, searched, [Recipe(d, effort.seed) for d in others])
-    else:
-        comparison.obstacles.append("no dimension within the budget meets the conditions")
-    dimensions = tuple(sorted(set(comparison.tested)))
-    if not (dimensions or replayed):
+    trials = comparison.trials
+    if not trials:
         return Evidence("untested", note=[*comparison.obstacles, _LOST][0])
-    on_jax = tuple(filter(generated.on_jax, dimensions))
-    return Evidence("agrees", len(comparison.tested), dimensions, on_jax, replayed)
+    tested, on_jax = {d for d, _ in trials}, {d for d, jax in trials if jax}
+    return Evidence("agrees", len(trials), tuple(sorted(tested)), tuple(sorted(on_jax)), replayed)
 
 
-def _search(comparison: _Comparison, dimensions: tuple[int, ...], plain: list[Recipe]) -> None:
+def _search(comparison: _Comparison, dimensions: tuple[int, ...]) -> None:
     problem, effort = comparison.problem, comparison.generated.effort
 
     def kernels_agree(recipe: Recipe) -> None:
         comparison.follow(recipe)
 
-    test = hypothesis.given(recipes(problem, dimensions, effort.seed))(kernels_agree)
-    for recipe in reversed(plain):
-        test = hypothesis.example(recipe)(test)
+    test = hypothesis.given(recipes(problem, dimensions[:2], effort.seed))(kernels_agree)
+    for d in reversed(dimensions):
+        test = hypothesis.example(Recipe(d, effort.seed))(test)
     seed = zlib.crc32(f"{effort.seed} {problem.model} {problem.text}".encode())
     hypothesis.seed(seed)(hypothesis.settings(_SETTINGS, max_examples=effort.examples)(test))()

@@ -34,7 +34,7 @@ class Recipe:
     d: int
     seed: int = 0
     styles: Mapping[str, tuple[str, int]] = field(default_factory=dict)  # and a power of two
-    integers: Mapping[str, tuple[int, int] | None] = field(default_factory=dict)  # a * d + b
+    integers: Mapping[str, tuple[int, int] | None] = field(default_factory=dict)  # a * d // 2 + b
     outside: bool = False  # whether `exactly_when` may be missed
 
     def __str__(self) -> str:
@@ -47,10 +47,7 @@ class Recipe:
 
 
 def recipes(problem: Problem, dimensions: tuple[int, ...], seed: int) -> st.SearchStrategy[Recipe]:
-    """Recipes that favour ties, cancellations, repeated operands and shifts that wrap round.
-
-    The simplest one, which Hypothesis tries first, is the model's own draw.
-    """
+    """Recipes that favour ties, cancellations, repeated operands and shifts that wrap round."""
     vectors = {n: kind for n, kind in problem.kinds.items() if kind in VECTOR_KINDS}
     styled = tuple(vectors.items())[:_MOST_STYLED]
     integers = tuple(name for name in problem.names("integer") if name not in problem.families)
@@ -68,11 +65,11 @@ def _recipes(
         powers = (0, -6, 6) if kind in ("real", "complex") else (0,)
         return st.sampled_from(list(itertools.product(_STYLES.get(kind, _SHARED), powers)))
 
-    wrapping = st.none() | st.tuples(st.integers(-2, 2), st.integers(-600, 600))
+    wrapping = st.none() | st.tuples(st.integers(-4, 4), st.integers(-1, 1))
     return st.builds(
         Recipe,
         st.sampled_from(dimensions),
-        st.integers(seed, seed + 2**16),
+        st.integers(seed + 1, seed + 2**16),
         st.fixed_dictionaries({name: styles(kind) for name, kind in vectors}),
         st.fixed_dictionaries(dict.fromkeys(integers, wrapping)),
         st.booleans(),
@@ -96,8 +93,9 @@ def numbers_meeting(problem: Problem, condition: Node | None, d: int, seed: int)
 def parameters(problem: Problem, recipe: Recipe) -> Values:
     """Numbers that meet the conditions, and elsewhere are as general as the recipe allows."""
     d, rng = recipe.d, np.random.default_rng([recipe.seed, 1])
+    shifts = np.random.default_rng(d)  # few values, since JAX compiles once for each
     numbers = {
-        "integer": lambda: int(rng.integers(2, d + 2)),
+        "integer": lambda: int(shifts.integers(2, d + 2)),
         "count": lambda: 3 + (recipe.seed + d) % 2,
         "scalar": lambda: float(rng.choice([-2.25, -0.75, 0.375, 1.25, 1.75, 3.5])),
     }
@@ -106,7 +104,7 @@ def parameters(problem: Problem, recipe: Recipe) -> Values:
         for name, kind in problem.kinds.items()
         if kind in numbers and name not in problem.families
     }
-    values |= {name: ab[0] * d + ab[1] for name, ab in recipe.integers.items() if ab}
+    values |= {name: ab[0] * d // 2 + ab[1] for name, ab in recipe.integers.items() if ab}
     wanted = problem.given if recipe.outside else node("and", *problem.conditions)
     for condition in (wanted, problem.given):
         names = {part.value for part in walk(condition)} if condition else set()

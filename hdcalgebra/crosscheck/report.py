@@ -10,6 +10,7 @@ from typing import Any
 
 from hdcalgebra.crosscheck.evidence import FALSE_ALARM, Evidence
 from hdcalgebra.errors import printable
+from hdcalgebra.language import Problem
 from hdcalgebra.lawbook import Law
 from hdcalgebra.lawbook.pairing import Expected
 from hdcalgebra.models import BUILT_IN, Model
@@ -28,8 +29,9 @@ class Cell:
     law: Law
     model: Model
     expected: Expected | None
+    problem: Problem
     verdict: Verdict
-    evidence: Evidence | None
+    evidence: Evidence | None = None
 
     @property
     def fault(self) -> str:

@@ -1,7 +1,9 @@
 """Decides each law in each model, and has the verdict tested."""
 
-from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import TypeVar
 
 from hdcalgebra.crosscheck.evidence import Disagreement, Effort, Evidence
 from hdcalgebra.crosscheck.report import Cell, CheckReport
@@ -9,12 +11,13 @@ from hdcalgebra.errors import Error, InputError
 from hdcalgebra.lawbook import Case, cases, read_laws
 from hdcalgebra.lawbook.pairing import Models
 from hdcalgebra.lawbook.reader import PathLike
-from hdcalgebra.prover import Verdict, decide
+from hdcalgebra.prover import decide
 
 MOST_ON_JAX = 50  # verdicts in a run for which XLA compiles at every dimension
 THOROUGH_EXAMPLES = 40
 
-Progress = Callable[[int, int], object]
+T = TypeVar("T")
+Progress = Callable[[str, int, int], object]
 
 
 def check(
@@ -29,7 +32,7 @@ def check(
     """Decide the laws in some files or folders, by default the catalogue, and test the verdicts.
 
     `models` replaces the models that each law lists. `symbolic` skips the tests, and `thorough`
-    runs more of them, all under `jax.jit`. `progress(done, total)` is called after each verdict.
+    runs more of them, all under `jax.jit`. `progress(stage, done, total)` follows the work.
     """
     found = cases(read_laws(paths), models)
     return check_cases(found, symbolic=symbolic, thorough=thorough, seed=seed, progress=progress)
@@ -51,36 +54,49 @@ def check_cases(
     effort = Effort(seed, all_on_jax=len(found) <= MOST_ON_JAX)
     if thorough:
         effort = Effort(seed, THOROUGH_EXAMPLES, jit=True)
-    cells = []
-    for done, case in enumerate(found, 1):
-        if (verdict := _decide(case)) is not None:
-            evidence = None if symbolic else _test(case, verdict, effort)
-            cells.append(Cell(case.law, case.model, case.expected, verdict, evidence))
-        if progress:
-            progress(done, len(found))
+    cells = list(filter(None, _reported("Deciding", map(_decide, found), len(found), progress)))
     if not cells:
         raise InputError("None of these laws has a meaning in the chosen models.")
-    return CheckReport(tuple(cells))
-
-
-def _decide(case: Case) -> Verdict | None:
-    """The verdict, or None if the law has none in a model that it does not list."""
+    if symbolic:
+        return CheckReport(tuple(cells))
+    # XLA and NumPy release the interpreter, so one thread compiles while the other compares.
+    pool = ThreadPoolExecutor(2)
     try:
-        return decide(case.problem)
+        tested = pool.map(_tester(effort), cells)
+        return CheckReport(tuple(_reported("Testing", tested, len(cells), progress)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _reported(stage: str, items: Iterable[T], total: int, progress: Progress | None) -> Iterator[T]:
+    for done, item in enumerate(items, 1):
+        if progress:
+            progress(stage, done, total)
+        yield item
+
+
+def _decide(case: Case) -> Cell | None:
+    """A cell with its verdict, or None if the law has none in a model that it does not list."""
+    try:
+        return Cell(case.law, case.model, case.expected, case.problem, decide(case.problem))
     except Error as error:
         if case.expected is None:
             return None
         raise type(error)(case.law.located(f"in {case.model}: {error}")) from None
 
 
-def _test(case: Case, verdict: Verdict, effort: Effort) -> Evidence:
+def _tester(effort: Effort) -> Callable[[Cell], Cell]:
     # Loaded here, since a symbolic check needs neither JAX nor Hypothesis.
-    tests = "statistics" if case.problem.is_statistical else "identities"
-    compare = import_module(f"{__package__}.{tests}").compare
-    try:
-        evidence: Evidence = compare(case.problem, verdict, effort)
-    except Disagreement as error:
-        return Evidence("disagrees", note=str(error))
-    except Error as error:
-        return Evidence("untested", note=str(error))
-    return evidence
+    from hdcalgebra.crosscheck import identities, statistics
+
+    def tested(cell: Cell) -> Cell:
+        compare = statistics.compare if cell.problem.is_statistical else identities.compare
+        try:
+            evidence = compare(cell.problem, cell.verdict, effort)
+        except Disagreement as error:
+            evidence = Evidence("disagrees", note=str(error))
+        except Error as error:
+            evidence = Evidence("untested", note=str(error))
+        return replace(cell, evidence=evidence)
+
+    return tested

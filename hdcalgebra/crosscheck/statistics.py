@@ -42,6 +42,7 @@ class _Test:
     """One comparison. A limit has two dimensions, and anything else one."""
 
     generated: Generated
+    main: int  # the dimension that always runs on JAX
     dimensions: tuple[int, ...]
     example: Mapping[str, Any]  # the parameters that a counterexample fixes
     stated: Sequence[Any] = ()  # and its values; without them the sides must be equal
@@ -72,8 +73,9 @@ class _Test:
         rng = np.random.default_rng([self.generated.effort.seed, d, factor])
         draws = factor * self.draws(d)
         values = sample(self.generated.problem, numbers, distributions, d, draws, rng)
+        generated = self.generated.for_trial(d == self.main)
         with np.errstate(all="ignore"):
-            left, right = estimate_sides(self.generated, values, distributions, d, draws)
+            left, right = estimate_sides(generated, values, distributions, d, draws)
         if not np.isfinite(left.rows + right.rows).all():
             raise Undefined("a side has no value on some draws")
         return [left, right] if self.stated else [left - right]
@@ -143,15 +145,15 @@ def compare(problem: Problem, verdict: Verdict, effort: Effort) -> Evidence:
     example = verdict.counterexample or {}
     stated = (verdict.left, verdict.right) if example else ()
     comparisons = _dimensions(problem, example)
-    generated = Generated(problem, effort, max((each[0] for each in comparisons), default=None))
+    generated, main = Generated(problem, effort), max((ds[0] for ds in comparisons), default=0)
     draws, tested, note = 0, [], "no dimension within the budget meets the conditions"
     for dimensions in comparisons:
         try:
-            draws += _Test(generated, dimensions, example, stated).run()
+            draws += _Test(generated, main, dimensions, example, stated).run()
             tested += dimensions
         except (Undefined, Unsupported) as error:
             note = str(error)
     if not tested:
         return Evidence("untested", note=note)
-    on_jax = tuple(filter(generated.on_jax, tested))
+    on_jax = tuple(d for d in tested if generated.for_trial(d == main).on_jax)
     return Evidence("agrees", draws, tuple(tested), on_jax, replayed=bool(example), sampled=True)
