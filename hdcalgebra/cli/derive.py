@@ -1,5 +1,6 @@
 """`hdcalgebra derive`."""
 
+import time
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,7 @@ from hdcalgebra.models import Model
 if TYPE_CHECKING:
     from hdcalgebra.moments import Derivation
 
-_MOST_OVERRUNS = 2  # after that many models, a refusal would no longer be quick
+_PATIENCE = 3  # seconds after which one model past the budget ends the attempts
 
 
 @click.command(context_settings=_options.TAKES_TEXT)
@@ -40,8 +41,8 @@ def command(
 
     def answer(model: Model) -> tuple[Model, "Derivation | Error"]:
         problem = elaborate(quantity, model, let, given)
-        if len(overruns) == _MOST_OVERRUNS:
-            return model, TooLarge("Other models passed the budget. Ask for this one alone.")
+        if overruns and time.process_time() > deadline:
+            return model, TooLarge("Another model passed the budget. Ask for this one alone.")
         try:
             return model, derive_problem(problem)
         except (Unsupported, TooLarge, Undefined) as refusal:
@@ -49,6 +50,7 @@ def command(
             return model, refusal
 
     overruns: list[Model] = []
+    deadline = time.process_time() + _PATIENCE
     answers = _options.in_each_model(models, answer)
     refusals = [found for _, found in answers if isinstance(found, Error)]
     if len(refusals) == len(answers):

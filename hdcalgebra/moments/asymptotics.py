@@ -40,6 +40,7 @@ class Diverges(Undefined):
 class Noise(NamedTuple):
     centred: Polynomial
     size: Fraction  # its standard deviation is O(m**size)
+    is_whole: bool
 
 
 class Asymptotics:
@@ -112,7 +113,7 @@ class Asymptotics:
         self.narrator.concentration(part, mean, variance)
         if spread.size != NOTHING:
             size, number = Fraction(spread.size) / 2, len(self.noises)
-            self.noises.append(Noise(centred, size))
+            self.noises.append(Noise(centred, size, self.is_whole(centred)))
             if conjugate == centred:
                 self.moments[number, number] = spread
             result = series.add(result, monomial(sp.S.One, size, (number,)))
@@ -166,13 +167,16 @@ class Asymptotics:
         Where that mean can hold only whole powers of m, the bound is rounded down.
         """
         size = sum((self.noises[k].size for k in noises), Fraction(0))
-        terms = [term for k in set(noises) for term in self.noises[k].centred.items()]
-        moments = [self.expander.model.draw.moment(p).xreplace({d: m}) for p in (1, 2, 3)]
-        powers = {p for c in (*moments, *(c for _, c in terms)) for p in c.atoms(sp.Pow)}
-        atoms = {factor.atom for key, _ in terms for factor in key.factors}
+        return math.floor(size) if all(self.noises[k].is_whole for k in noises) else size
+
+    def is_whole(self, polynomial: Polynomial) -> bool:
+        """Whether the polynomial and its entries' moments hold only whole powers of m."""
+        model = self.expander.model
+        moments = [model.draw.moment(p).xreplace({d: m}) for p in (1, 2, 3)]
+        powers = {p for c in {*moments, *polynomial.values()} for p in c.atoms(sp.Pow)}
+        atoms = {factor.atom for monomial in polynomial for factor in monomial.factors}
         roots = any(p.has(m) and not p.exp.is_Integer for p in powers)
-        hidden = any(SIGNUM in atom.kind or atom.role == "weight" for atom in atoms)
-        return size if roots or hidden or self.expander.model.matrix_product else math.floor(size)
+        return not (roots or any(SIGNUM in a.kind or a.role == "weight" for a in atoms))
 
     def limit(self, term: Node) -> sp.Expr:
         """The limit for fixed values of the other symbols. A random term's is in probability."""
@@ -182,6 +186,8 @@ class Asymptotics:
         settled = {key: eventually(c) for key, c in series.terms.items()}
         series = self.series.reduced(Series(settled, series.error))
         self.series.assumed[:] = map(eventually, self.series.assumed)
+        if any(needed.has(m) for needed in self.series.assumed):
+            raise Unsupported("No limit is found: a divisor has different sizes at different d.")
         top = {key: c for key, c in series.terms.items() if key[0] == series.size >= 0}
         value, text = tidy(series.terms.get((Fraction(0), ()), sp.S.Zero)), show(term)[:200]
         if any(noises for _, noises in top) or (series.size == 0 and series.noise.size >= 0):

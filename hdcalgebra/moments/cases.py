@@ -1,5 +1,6 @@
 """Splits a formula into its general case and its exceptions, and simplifies it under `given`."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ from hdcalgebra.models import m
 from hdcalgebra.moments.domain import Domain
 from hdcalgebra.moments.formulas import numerator, tidy
 from hdcalgebra.moments.functions import AtLeast, Divides, Gcd, Indicator
+from hdcalgebra.moments.solver import is_impossible
 
-MOST_SWITCHES = 5
+MOST_CASES = 32
 _MOST_DIVISORS = 8
 _LARGEST_FACTORED = 10**6
 
@@ -28,12 +30,6 @@ class Case(NamedTuple):
 
 _Setting = tuple[sp.Expr, sp.Expr]  # an indicator or a gcd, and one of its values
 _Branch = tuple[tuple[_Setting, ...], sp.Expr]
-
-
-def is_impossible(conditions: Sequence[sp.Basic]) -> bool:
-    from hdcalgebra.moments import solver  # Z3 takes long to load
-
-    return solver.is_impossible(conditions)
 
 
 def _divisors(number: sp.Expr) -> list[sp.Expr]:
@@ -65,7 +61,7 @@ def _values(switch: sp.Expr) -> list[sp.Expr]:
 def restricted(expr: sp.Expr, given: sp.Basic) -> sp.Expr:
     """The formula without the switches that `given` settles."""
     tried: set[sp.Expr] = set()
-    while given != sp.true and len(tried) < 4 * MOST_SWITCHES:
+    while given != sp.true and len(tried) < MOST_CASES:
         switch = next((part for part in _switches(expr) if part not in tried), None)
         if switch is None:
             break
@@ -106,11 +102,13 @@ def split(domain: Domain, formula: sp.Expr) -> tuple[Case, ...]:
     """The cases of a public formula."""
     expr, given = domain.private(formula), domain.condition(domain.problem.given)
     small = [s for s in expr.atoms(Divides) if s.args[0] == m and _divisors(s.args[1])]
+    if any(power.exp.has(m) for power in sp.Tuple(expr, given).atoms(sp.Pow)):
+        small = []  # the values could be huge
     large = tidy(expr.xreplace(dict.fromkeys(small, sp.S.Zero))) if small else expr
     sides = sorted({side for switch in small for side in _divisors(switch.args[1])})
     if not (small or _switches(large)) or len(sides) > 2 * _MOST_DIVISORS:
         return (Case("", formula),)
-    few = len(_switches(large)) <= MOST_SWITCHES
+    few = math.prod(len(_values(switch)) for switch in _switches(large)) <= MOST_CASES
     branches = _branches(large, [given] * (given != sp.true)) if few else []
     branches = branches or [((), large)]
     for side in sides:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from hdcalgebra.moments.functions import AtLeast, Divides, Gcd, RangeSum
+from hdcalgebra.moments.functions import MOST_WRITTEN, AtLeast, Divides, Gcd, RangeSum
 from hdcalgebra.moments.monomials import INTEGERS, UNIT, Form, Monomial, canonical, components
 from hdcalgebra.moments.polynomials import NeedsNumbers, Polynomial, Ring, size_of
 
 INDEX_LETTERS = "jlpqrstuvw"
-MOST_WRITTEN = 64
+_MOST_DEGREE = 24  # of a polynomial that is summed in closed form
 
 
 def closed(ring: Ring, polynomial: Polynomial) -> sp.Expr:
@@ -103,6 +103,8 @@ def _between(body: sp.Expr, index: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp
             return outside * (sp.floor(last / size) - sp.floor(before / size))
     base, exponent = inside.as_base_exp()
     geometric = base.is_Rational and base != 0 and exponent.diff(index).is_Integer
-    if not length.is_Integer and (geometric or inside.is_polynomial(index)):
+    geometric = geometric and not length.is_Integer
+    degree = sum(abs(p.exp) for p in inside.atoms(sp.Pow) if p.exp.is_number)
+    if not short and (geometric or (inside.is_polynomial(index) and degree <= _MOST_DEGREE)):
         return outside * sp.summation(inside, (index, low, high))
     return outside * _sum(inside, (index, low, high))

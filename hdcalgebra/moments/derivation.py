@@ -1,6 +1,6 @@
 """`derive`: the exact formula for a quantity, or else its expansion."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import sympy as sp
 
@@ -8,12 +8,16 @@ from hdcalgebra.errors import InputError, Undefined
 from hdcalgebra.language import Problem, Statement, elaborate, walk
 from hdcalgebra.models import Model
 from hdcalgebra.moments import norms
-from hdcalgebra.moments.cases import is_impossible, restricted
-from hdcalgebra.moments.engine import Engine
+from hdcalgebra.moments.cases import restricted
+from hdcalgebra.moments.engine import LEFT_OUT, Engine
 from hdcalgebra.moments.formulas import tidy
+from hdcalgebra.moments.narration import clipped
 from hdcalgebra.moments.polynomials import NoExactForm
 from hdcalgebra.moments.result import Derivation
 from hdcalgebra.moments.series import NOTHING
+from hdcalgebra.moments.solver import is_impossible
+
+_MOST_GUARDS = 12  # that are tested for being needless
 
 
 def derive(
@@ -56,22 +60,30 @@ def has_divergence(problem: Problem) -> bool:
     return any(p.op == "KL" for p in walk(*problem.sides)) or bool(problem.names("dirichlet"))
 
 
-def _derivation(engine: Engine, value: sp.Expr, order: str | None = None) -> Derivation:
-    problem, domain, ring = engine.problem, engine.domain, engine.ring
-    given = domain.condition(problem.given)
-    guards = [guard for guard in ring.guards if not guard.has(*domain.entries)]
+def check_meaning(problem: Problem, given: sp.Basic, guards: Sequence[sp.Basic]) -> None:
+    """Refuse a problem that is about nothing."""
     if given != sp.true and is_impossible([given]):
         raise Undefined(f"Nothing meets the condition {problem.given_text!r}.")
     if guards and is_impossible([given, *guards]):
-        raise Undefined("This quantity has a value nowhere.")
-    defined = domain.public(sp.And(*guards, *engine.asymptotics.series.assumed))
-    notes = [f"It holds where `{defined}`."] * (defined != sp.true)
+        raise Undefined("This has a value nowhere: it divides by zero or has no real root.")
+
+
+def _derivation(engine: Engine, value: sp.Expr, order: str | None = None) -> Derivation:
+    problem, domain = engine.problem, engine.domain
+    given, guards = domain.condition(problem.given), list(dict.fromkeys(engine.ring.guards))
+    guards = [guard for guard in guards if guard != sp.true]
+    check_meaning(problem, given, guards)
+    needed = dict.fromkeys([*guards, *engine.asymptotics.series.assumed])
+    if len(needed) <= _MOST_GUARDS:
+        needed = {guard: None for guard in needed if not is_impossible([given, ~guard])}
+    defined = domain.public(sp.And(*needed))
+    notes = [f"It holds where `{clipped(str(defined))}`."] * (defined != sp.true)
     if order is not None:
         fixed = ", ".join(domain.symbols)
         notes.append("It describes large d" + f", for fixed `{fixed}`" * bool(fixed) + ".")
-    if engine.conditional:
-        notes.append("Draws at which a divisor is zero are left out.")
+    notes += [LEFT_OUT] * engine.conditional
     if engine.asymptotics.formal:
         notes.append("The expansion is formal: it is not shown that this quotient has moments.")
     expr = domain.public(tidy(restricted(value, given)))
-    return Derivation(problem, expr, engine.narrator.steps, order, tuple(notes), defined)
+    steps = (*engine.narrator.steps, f"The result is `{clipped(str(expr))}`.")
+    return Derivation(problem, expr, steps, order, tuple(notes), defined)

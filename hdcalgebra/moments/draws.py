@@ -11,7 +11,7 @@ from itertools import combinations, product
 import sympy as sp
 
 from hdcalgebra.errors import Unsupported
-from hdcalgebra.models import Draw, Normal, Phases, Signs, Uniform, d, m
+from hdcalgebra.models import Draw, Levels, Normal, Phases, Signs, Uniform, d, m
 from hdcalgebra.moments.functions import Divides, mean_of, variance_of
 from hdcalgebra.moments.monomials import (
     APERIODIC,
@@ -44,6 +44,10 @@ def random_atom(ring: Ring, declared: str, name: str, is_family: bool) -> Atom |
     kind, draw = problem.kinds[declared], problem.draw_of(declared)
     if draw is None and kind not in ("gaussian", "unitary"):
         return None
+    if kind == "unitary":
+        unitary_axis(ring)
+    elif draw is not None and type(draw) not in (Normal, Uniform, Signs, Phases, Levels):
+        raise Unsupported(f"The draw {type(draw).__name__} is not one whose moments are derived.")
     period = {"bipolar": 2, "phasor": 0, "levels": problem.model.levels or 0}.get(kind, APERIODIC)
     skewed = kind == "gaussian" or (draw is not None and not is_symmetric(draw))
     skewed = skewed or ring.domain.has_symbolic_power  # which has no degree to count
@@ -168,6 +172,7 @@ def _moment(draw: Draw, powers: Powers) -> sp.Expr:
     if p.is_Integer:
         return draw.moment(max(int(p), 0), max(-int(p), 0))
     if draw.kind == "phasor":
+        p = -p if p.could_extract_minus_sign() else p
         return Divides(0, p) if p.is_integer else sp.sinc(sp.pi * p)
     return Divides(getattr(draw, "count", 2), p)
 

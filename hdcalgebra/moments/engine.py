@@ -15,6 +15,8 @@ from hdcalgebra.moments.narration import Narrator
 from hdcalgebra.moments.polynomials import ONE, NoExactForm, Polynomial, Ring
 from hdcalgebra.moments.ranges import named_votes
 
+LEFT_OUT = "Draws at which a divisor is zero are left out."
+
 
 class Engine(Expander):
     """The derivations of one problem, which share a budget and a record of their steps."""
@@ -54,8 +56,7 @@ class Engine(Expander):
         outer = ring.divisors, ring.held
         ring.divisors, ring.held = [], frozenset()
         try:
-            with self.afresh():
-                operands = list(map(self.expand, term.args))
+            operands = list(map(self.expand, term.args))
             self.check_divisors(term)
             return self.moment(term, operands)
         finally:
@@ -101,8 +102,7 @@ class Engine(Expander):
 
     def limit(self, term: Node) -> Polynomial:
         ring, first = self.ring, len(self.ring.guards)
-        with self.afresh():
-            value = self.asymptotics.limit(term.args[0])
+        value = self.asymptotics.limit(term.args[0])
         # A limit has a value at every d, also where its argument has none.
         ring.guards[first:] = [guard for guard in ring.guards[first:] if not guard.has(m)]
         return ring.constant(value)

@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 
@@ -21,6 +20,7 @@ from hdcalgebra.moments.functions import AtLeast
 from hdcalgebra.moments.monomials import (
     INTEGERS,
     UNIT,
+    Atom,
     Factor,
     Form,
     Monomial,
@@ -52,25 +52,25 @@ class Expander(ABC):
         self.ring, self.domain = ring, ring.domain
         self.problem, self.model = ring.domain.problem, ring.domain.problem.model
         self.roots = roots
-        self.known: dict[Node, Polynomial] = {}
+        # For each term: its polynomial, what it needs to be defined, and the norms it divides by.
+        self.known: dict[Node, tuple[Polynomial, tuple[sp.Basic, ...], tuple[Atom, ...]]] = {}
 
     @abstractmethod
     def statistic(self, term: Node) -> Polynomial:
         """The value of E, Var, Cov or limit."""
 
     def expand(self, term: Node) -> Polynomial:
-        if term not in self.known:
-            self.known[term] = self.build(term)
-        return self.known[term]
-
-    @contextmanager
-    def afresh(self) -> Iterator[None]:
-        """Expand without the memory of earlier terms, so that guards and divisors are seen."""
-        outer, self.known = self.known, {}
-        try:
-            yield
-        finally:
-            self.known = outer
+        ring = self.ring
+        if term in self.known:
+            polynomial, guards, divisors = self.known[term]
+            ring.guards += guards
+            ring.divisors += divisors
+            return polynomial
+        marks = len(ring.guards), len(ring.divisors)
+        polynomial = self.build(term)
+        guards = tuple(dict.fromkeys(ring.guards[marks[0] :]))
+        self.known[term] = polynomial, guards, tuple(dict.fromkeys(ring.divisors[marks[1] :]))
+        return polynomial
 
     def build(self, term: Node) -> Polynomial:
         ring, args, rules = self.ring, term.args, self.model.rules
@@ -251,15 +251,18 @@ class Expander(ABC):
                 ring.divisors += [f.atom for f in factors if f.power < 0]
                 return {Monomial(factors=factors): power(c, exponent, ring.guards)}
         what = "Unless it is a norm, a divisor or the base of a root"
-        return ring.constant(power(self.fixed(base, what), exponent, ring.guards))
+        return self.fixed_power(base, exponent, what)
+
+    def fixed_power(self, base: Node, exponent: sp.Expr, what: str) -> Polynomial:
+        value, needs_nothing = self.fixed(base, what), base.op == "Var" and exponent.is_positive
+        return self.ring.constant(power(value, exponent, [] if needs_nothing else self.ring.guards))
 
     def entrywise(self, base: Node, exponent: sp.Expr) -> Polynomial:
         x = self.expand(base)
         if exponent == -1 and majority.is_unimodular(x):
             inverse = self.ring.conjugate(x)
             return {key: power(c, exponent, self.ring.guards) for key, c in inverse.items()}
-        value = self.fixed(base, "The argument of reciprocal or sqrt")
-        return self.ring.constant(power(value, exponent, self.ring.guards))
+        return self.fixed_power(base, exponent, "The argument of reciprocal or sqrt")
 
     @cached_property
     def uses(self) -> Counter[Node | str]:
@@ -301,7 +304,6 @@ class Expander(ABC):
             if (written := written_out(term, MOST_UNROLLED)) is None:
                 raise
             del self.ring.guards[guards:]
-            self.known.clear()
             return self.expand(written)
 
     def summed(self, term: Node) -> Polynomial:
@@ -311,8 +313,7 @@ class Expander(ABC):
             )
         ring, index, first = self.ring, self.domain.loops[term.value], len(self.ring.guards)
         start, stop = (self.domain.whole(self.scalar(end)) for end in term.args[1:])
-        with self.afresh():
-            body = self.expand(term.args[0])
+        body = self.expand(term.args[0])
         for number, guard in enumerate(ring.guards[first:], first):
             linear = isinstance(guard, sp.Ge) and (guard.lhs - guard.rhs).diff(index).is_number
             if not linear and (guard.has(index) or not (stop - start).is_positive):

@@ -53,7 +53,7 @@ def _distribute(expr: sp.Expr) -> sp.Expr:
     return sp.Add(*terms)
 
 
-def _factored(expr: sp.Expr) -> sp.Expr:
+def factored(expr: sp.Expr) -> sp.Expr:
     """A small rational function in lowest terms, with its opaque parts left alone."""
     degree = max((abs(p.exp) for p in expr.atoms(sp.Pow) if p.exp.is_Rational), default=1)
     if not expr.is_Add or max(len(expr.args), degree, len(expr.free_symbols)) > MOST_FACTORED:
@@ -66,8 +66,13 @@ def numerator(expr: sp.Expr) -> sp.Expr:
     """A multiplied-out formula that is zero just where `expr` is, wherever that is defined."""
     expr = expanded(expr)
     roots = [p for p in expr.atoms(sp.Pow) if not p.exp.is_integer and not p.base.is_Atom]
-    expr = expr.xreplace({p: _factored(expanded(p.base)) ** p.exp for p in roots})
-    return expanded(expanded(expr.as_numer_denom()[0]))
+    expr = expr.xreplace({p: factored(expanded(p.base)) ** p.exp for p in roots})
+    # Turning 0**-k into 1 / 0**k would lose a value.
+    masks = {
+        p: sp.Dummy() for p in expr.atoms(sp.Pow) if not (p.exp.is_number or p.base.is_nonzero)
+    }
+    top = expr.xreplace(masks).as_numer_denom()[0]
+    return expanded(expanded(top.xreplace({mask: p for p, mask in masks.items()})))
 
 
 def tidy(expr: sp.Expr) -> sp.Expr:
@@ -83,4 +88,4 @@ def tidy(expr: sp.Expr) -> sp.Expr:
         factors = sp.Mul.make_args(term)
         apart = [f for f in factors if _opaque_parts(f) or (by_power and f.has(m))]
         groups[sp.Mul(*apart)].append(sp.Mul(*(f for f in factors if f not in apart)))
-    return sp.Add(*(key * _factored(sp.Add(*parts)) for key, parts in groups.items()))
+    return sp.Add(*(key * factored(sp.Add(*parts)) for key, parts in groups.items()))

@@ -13,7 +13,8 @@ from typing import Any
 import sympy as sp
 
 D = sp.Symbol("d")
-MOST_TERMS = 100_000
+MOST_TERMS = 100_000  # of a sum that adds itself up; `doit` adds a longer one
+MOST_WRITTEN = 64  # where the terms are still symbolic
 
 
 def mean_of(name: str) -> sp.IndexedBase:
@@ -143,13 +144,24 @@ def _sides(difference: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return difference + right, right
 
 
+def summation_depth(expr: sp.Basic) -> int:
+    """The largest number of summation indices around any part."""
+    own = len(expr.limits) if isinstance(expr, sp.Sum) else 0
+    return own + max(map(summation_depth, expr.args), default=0)
+
+
 class RangeSum(sp.Sum):
     """A finite sum with no closed form. It adds itself up once its limits are integers."""
 
     def __new__(cls, body: sp.Expr, *limits: Any, **options: Any) -> sp.Expr:
         total = super().__new__(cls, body, *limits, **options)
         *inner, (index, low, high) = total.limits
-        if not (low.is_Integer and high.is_Integer and high - low < MOST_TERMS):
+        if not (low.is_Integer and high.is_Integer):
+            return total
+        is_numeric = total.has(sp.Indexed) or not total.free_symbols
+        if max(high - low, 0) ** summation_depth(total) > (
+            MOST_TERMS if is_numeric else MOST_WRITTEN
+        ):
             return total
         points = ({index: sp.Integer(value)} for value in range(low, high + 1))
         terms = (sp.Tuple(total.function, *inner).xreplace(point) for point in points)

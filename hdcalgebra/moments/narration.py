@@ -116,7 +116,8 @@ class Narrator:
 
     def order(self, power: Fraction | float) -> str:
         """The size m**power as an order in d."""
-        return f"O({d ** (sp.Rational(power) / self.domain.problem.model.shape.count(m))})"
+        exponent = sp.Rational(power) / self.domain.problem.model.shape.count(m)
+        return f"O(1/{d**-exponent})" if exponent < 0 else f"O({d**exponent})"
 
     def series(self, series: Series) -> str:
         text, rest = clipped(str(self.domain.public(series.formula))), series.noise.size

@@ -21,7 +21,7 @@ ONE: Polynomial = {Monomial(): sp.S.One}
 
 # A step is about one entry or index of one monomial being simplified.
 BUDGET = 500_000
-MOST_SECONDS = 6  # of processor time, for the work in SymPy that steps do not measure
+MOST_SECONDS = 5  # of processor time, for the work in SymPy that steps do not measure
 _CHECKED_EVERY = 200
 _OVERHEAD = 4
 
@@ -141,11 +141,15 @@ class Ring:
         partners = defaultdict(list)
         for term in b.items():
             partners[self.charges(term[0], hidden, -1)].append(term)
-        return self.collect(
-            pair
-            for term in a.items()
-            for pair in self._products([term], partners[self.charges(term[0], hidden)])
-        )
+        ranks = {monomial: rank for rank, monomial in enumerate(a)} if a is b else {}
+
+        def products(x: Monomial, p: sp.Expr) -> Iterable[Term]:
+            others = partners[self.charges(x, hidden)]
+            if ranks:  # in a square, each two terms are multiplied once
+                others = [(y, q if y is x else 2 * q) for y, q in others if ranks[y] >= ranks[x]]
+            return self._products([(x, p)], others)
+
+        return self.collect(pair for term in a.items() for pair in products(*term))
 
     def _products(self, a: Iterable[Term], b: Iterable[Term]) -> Iterable[Term]:
         for x, p in a:

@@ -75,7 +75,7 @@ class Derivation:
             raise InputError("An array does not have the shape that the formula reads.") from None
 
     def _rows(self) -> list[tuple[str, str]]:
-        rest = "" if self.exact else f" + {self.order}" if self._is_order else ""
+        rest = f" + {self.order}" if re.fullmatch(r"O\([^,;]*\)", self.order or "") else ""
         usual = "in general" if self.cases[1:] else ""
         return [
             (
@@ -84,10 +84,6 @@ class Derivation:
             )
             for case in self.cases
         ]
-
-    @property
-    def _is_order(self) -> bool:
-        return bool(re.fullmatch(r"O\([^,;]*\)", self.order or ""))
 
     @property
     def _remarks(self) -> list[str]:

@@ -24,6 +24,7 @@ CONDITIONS = (
     *("d % 2 == 1", "d % 2 == 0", "d > 2", "d > 4", "d % 3 != 0 and d > 1", "d < 3", "d == 4"),
     *("k % d != 0", "(2 * k) % d != 0", "k == 0", "n > 1", "n % 2 == 1", "n <= d", "n == 2"),
 )
+SHIFTS = [1, 1, 2, 3, -1, "k", "k", "2 * k", "k + 1", "d // 2"]
 MOST_MEMBERS = 5
 
 
@@ -75,7 +76,7 @@ class Quantities:
                 k = pick([-1, 0, 2, -2, 3] + ["k"] * bool(levels or self.model == "FHRR"))
                 return f"({part(1)}**{k})" if k == "k" or abs(k) <= degree else part()
             case "shift":
-                return f"permute({part()}, {pick([1, 1, 2, 3, -1, 'k', 'k', '2 * k', 'k + 1', 'd // 2'] + ['j'] * 6 * loop)})"
+                return f"permute({part()}, {pick(SHIFTS + ['j'] * 6 * loop)})"
             case "add" if levels:
                 return f"bundle({', '.join(part() for _ in range(self.rng.randint(2, 4)))})"
             case "add":
