@@ -108,13 +108,14 @@ class Asymptotics:
         mean = self.averager.mean(part)
         centred, result = ring.add(part, ring.scale(-1, mean)), self.exact(mean)
         conjugate = ring.conjugate(centred)
+        conjugate = centred if conjugate == centred else conjugate
         variance = self.averager.mean(centred, conjugate)
         spread = self.exact(variance)
         self.narrator.concentration(part, mean, variance)
         if spread.size != NOTHING:
             size, number = Fraction(spread.size) / 2, len(self.noises)
             self.noises.append(Noise(centred, size, self.is_whole(centred)))
-            if conjugate == centred:
+            if conjugate is centred:
                 self.moments[number, number] = spread
             result = series.add(result, monomial(sp.S.One, size, (number,)))
         self.parts.append((part, result))

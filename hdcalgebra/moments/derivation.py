@@ -11,7 +11,7 @@ from hdcalgebra.moments import norms
 from hdcalgebra.moments.cases import restricted
 from hdcalgebra.moments.engine import LEFT_OUT, Engine
 from hdcalgebra.moments.formulas import tidy
-from hdcalgebra.moments.narration import clipped
+from hdcalgebra.moments.notation import clipped
 from hdcalgebra.moments.polynomials import NoExactForm
 from hdcalgebra.moments.result import Derivation
 from hdcalgebra.moments.series import NOTHING

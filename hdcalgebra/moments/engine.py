@@ -84,20 +84,16 @@ class Engine(Expander):
             narrator.mean(label, self.averager.trace, result)
             return result
 
-        first = mean("q", operands[0])
+        q, r = narrator.letters[0], narrator.letters[len(operands) - 1]
+        first = mean(q, operands[0])
         if term.op == "E":
             return first
         # No law here prefers +i to -i, so means are real.
-        second = mean("r", operands[1]) if term.op == "Cov" else first
-        other = ring.conjugate(operands[-1])
-        letter = "r" if term.op == "Cov" else "q"
-        label = (
-            f"q * {letter}"
-            if not term.is_vector or other is operands[-1]
-            else f"q * conj({letter})"
-        )
+        second = mean(r, operands[1]) if term.op == "Cov" else first
+        other = ring.conjugate(operands[-1]) if term.is_vector else operands[-1]
+        label = f"{q} * {r}" if other is operands[-1] else f"{q} * conj({r})"
         joint = mean(label, operands[0], other)
-        narrator.say(f"Subtract the product of the means: `E({label}) - E(q) * E({letter})`.")
+        narrator.say(f"Subtract the product of the means: `E({label}) - E({q}) * E({r})`.")
         return ring.add(joint, ring.scale(-1, ring.times(first, second)))
 
     def limit(self, term: Node) -> Polynomial:

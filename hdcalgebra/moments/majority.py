@@ -94,6 +94,8 @@ def coefficient(r: int, n: sp.Expr) -> sp.Expr:
 
     An even majority is the odd one with one more vote, fixed at +1.
     """
+    if n.is_Integer and n > MOST_VOTES:
+        raise TooLarge(f"A majority of more than {MOST_VOTES:,} votes needs a symbolic n.")
     half = sp.floor(n / 2)
     tie = sp.binomial(2 * half, half) / 4**half
     ratios = (-sp.Integer(2 * k - 1) / (2 * half - 2 * k + 1) for k in range(1, r // 2 + 1))
@@ -102,8 +104,6 @@ def coefficient(r: int, n: sp.Expr) -> sp.Expr:
 
 def _series(ring: Ring, ballots: Polynomial, n: sp.Expr, degree: int) -> Polynomial:
     """The terms of a majority of n that hold at most `degree` votes, all among `ballots`."""
-    if n.is_Integer and n > MOST_VOTES:
-        raise TooLarge(f"A majority of more than {MOST_VOTES:,} votes needs a symbolic n.")
     size, before, current = count(ring, ballots), {}, ONE
     total = ring.scale(coefficient(0, n), ONE)
     for r in range(min(degree, int(size)) if size.is_Integer else degree):

@@ -8,16 +8,15 @@ import sympy as sp
 
 from hdcalgebra.language import Node, show
 from hdcalgebra.models import Normal, Uniform, d, m
-from hdcalgebra.moments.counting import INDEX_LETTERS, closed
-from hdcalgebra.moments.draws import SIGNUM
+from hdcalgebra.moments import majority, norms
+from hdcalgebra.moments.counting import closed
 from hdcalgebra.moments.formulas import tidy
-from hdcalgebra.moments.monomials import INTEGERS, UNIT, Atom, Factor, Form, Monomial
-from hdcalgebra.moments.polynomials import Polynomial, Ring, size_of
+from hdcalgebra.moments.notation import Notation, clipped
+from hdcalgebra.moments.polynomials import Polynomial, Ring
 from hdcalgebra.moments.series import NOTHING, Series
 
 MOST_STEPS = 60
-_MOST_TERMS = 3
-_MOST_CHARACTERS = 240
+_MOST_COUNTED = 24  # terms of a mean that are worked out for its step
 _LAWS = {
     "bipolar": "+1 or -1 with equal chance",
     "phasor": "unit phases, uniform on the circle",
@@ -26,17 +25,14 @@ _LAWS = {
 }
 
 
-def clipped(text: str) -> str:
-    return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]} ..."
-
-
 class Narrator:
     """Collects the steps of one problem."""
 
     def __init__(self, ring: Ring) -> None:
         self.ring, self.domain = ring, ring.domain
         self.told: list[str] = []
-        self.shown: dict[Atom, str] = {}
+        self.notation = Notation(ring)
+        self.letters = tuple(islice(self.domain.unused_names("QR"), 2))  # for the operands
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -74,10 +70,25 @@ class Narrator:
         return steps
 
     def operands(self, term: Node, operands: Sequence[Polynomial]) -> None:
-        for letter, arg, operand in zip("qr", term.args, operands, strict=False):
+        for letter, arg, operand in zip(self.letters, term.args, operands, strict=False):
             what = f"entry {self.domain.entry} of " * arg.is_vector + f"`{clipped(show(arg))}`"
             if not self.is_full:
-                self.say(f"Write {what} by coordinate: `{letter} = {self.polynomial(operand)}`.")
+                self.say(
+                    f"Write {what} by coordinate: `{letter} = {self.notation.polynomial(operand)}`."
+                )
+        atoms = {f.atom: None for operand in operands for term in operand for f in term.factors}
+        for atom in islice((atom for atom in atoms if atom.role == "sign"), 2):
+            votes = majority.count(self.ring, self.ring.arguments[atom])
+            n, share = map(self.domain.public, (votes, majority.coefficient(1, votes)))
+            self.say(
+                f"A majority of `{n}` votes is a polynomial in them, in which each single vote "
+                f"has the weight `{clipped(str(share))}`. Votes that appear nowhere else drop out."
+            )
+        if any(map(norms.has_norms, operands)):
+            self.say(
+                "A norm cancels against itself, or is averaged with its vector: the direction of "
+                "a normal vector is independent of its length, and alike entries share it equally."
+            )
 
     def mean(self, label: str, trace: Sequence[tuple[str, Polynomial]], mean: Polynomial) -> None:
         if self.is_full:
@@ -87,7 +98,7 @@ class Narrator:
         for name, left in islice(trace[:-1], 2):
             self.say(
                 f"Average `{label}` over `{name}`. Only entries that meet at one index have a "
-                f"joint mean, which leaves `{self.polynomial(left)}`."
+                f"joint mean, which leaves `{self.notation.polynomial(left)}`."
             )
         rest = "the rest" if trace[1:] else "each way in which entries can meet"
         return self.say(
@@ -104,7 +115,7 @@ class Narrator:
     def concentration(self, part: Polynomial, mean: Polynomial, variance: Polynomial) -> None:
         if not self.is_full:
             self.say(
-                f"`{self.polynomial(part)}` has mean `{self.formula(mean)}` and variance "
+                f"`{self.notation.polynomial(part)}` has mean `{self.formula(mean)}` and variance "
                 f"`{self.formula(variance)}`."
             )
 
@@ -124,63 +135,6 @@ class Narrator:
         return text if rest == NOTHING else f"{text} + {self.order(rest)}"
 
     def formula(self, polynomial: Polynomial) -> str:
-        if len(polynomial) > 8 * _MOST_TERMS:
-            return self.polynomial(polynomial)
+        if len(polynomial) > _MOST_COUNTED:
+            return self.notation.polynomial(polynomial)
         return clipped(str(self.domain.public(tidy(closed(self.ring, polynomial)))))
-
-    def polynomial(self, polynomial: Polynomial) -> str:
-        shown = [self.term(*term) for term in islice(polynomial.items(), _MOST_TERMS)]
-        more = [f"... ({len(polynomial):,} terms)"] * (len(polynomial) > _MOST_TERMS)
-        return " + ".join([*map(clipped, shown), *more]).replace("+ -", "- ") or "0"
-
-    def argument(self, atom: Atom) -> str:
-        if atom not in self.shown:
-            self.shown[atom] = clipped(self.polynomial(self.ring.arguments[atom]))
-        return self.shown[atom]
-
-    def term(self, monomial: Monomial, coefficient: sp.Expr) -> str:
-        ring, public = self.ring, self.domain.public
-        letters = list(islice(self.domain.unused_names(INDEX_LETTERS), len(monomial.sizes)))
-        entries = [str(self.domain.entry) + str(k) * bool(ring.axes[1:]) for k in range(4)]
-        named = {form[0][0]: name for form, name in zip(ring.entry, entries, strict=False)}
-
-        def index(form: Form) -> str:
-            text = ""
-            for v, c in sorted(form, key=lambda item: (item[0] == UNIT, item[1] < 0)):
-                name = letters[v] if v >= 0 else named.get(v) or str(public(ring.value(v)))
-                size = str(abs(c)) if v == UNIT else name if abs(c) == 1 else f"{abs(c)}*{name}"
-                text += f" {'+-'[c < 0]} {size}"
-            return "-" + text[3:] if text[:2] == " -" else text[3:] or "0"
-
-        def factor(f: Factor) -> str:
-            place = ", ".join(map(index, f.place))
-            text = f"{f.atom.name.replace('#', '_')}[{place}]"
-            if f.atom.role == "norm":
-                text = f"({self.argument(f.atom)})"
-            elif f.atom.role == "sign":
-                text = f"sign({self.argument(f.atom)})[{place}]"
-            text = f"sign({text})" if SIGNUM in f.atom.kind else text
-            times = sp.Rational(f.power) * public(ring.value(f.atom.twist))
-            return (
-                text
-                if times == 1
-                else text
-                + "**"
-                + (
-                    str(times)
-                    if times.is_Symbol or (times.is_Integer and times > 0)
-                    else f"({times})"
-                )
-            )
-
-        parts = list(map(factor, monomial.factors))
-        for size, form in monomial.deltas:
-            wraps = f" mod {public(size_of(size))}" * (size != INTEGERS)
-            parts.append(f"[{index(form)} = 0{wraps}]")
-        parts += [f"[{index(form)} >= 0]" for form in monomial.bounds]
-        body = " * ".join(parts)
-        body = f"sum[{', '.join(letters)}]({body})" if letters else body
-        scale = str(public(coefficient))
-        if not body or abs(coefficient) == 1:
-            return "-" * (coefficient == -1) + body if body else scale
-        return f"({scale}) * {body}" if coefficient.is_Add else f"{scale} * {body}"

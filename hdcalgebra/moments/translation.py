@@ -104,16 +104,17 @@ class Translation:
         return a % b if args[1].is_positive else z3.If(b > 0, a % b, -(-a % -b))
 
     def divides(self, size: sp.Expr, multiple: sp.Expr) -> Any:
-        """In forms that spare Z3 some number theory."""
+        """Divisibility, with facts that spare Z3 some number theory."""
         content, rest = multiple.primitive()
-        a, b = self.number(size), self.number(rest)
-        if not size.is_positive or not content.is_Integer or content > _LARGEST_FACTORED:
-            return z3.If(a == 0, self.number(multiple) == 0, self.number(multiple) % a == 0)
-        divisors = sp.divisors(content)
-        if rest.is_Integer and abs(rest) == 1:
-            return z3.Or(*(a == k for k in divisors))
-        # a divides c b just if it divides gcd(a, c) b.
-        return reduce(lambda f, k: z3.If(a % k == 0, k * b % a == 0, f), divisors[1:], b % a == 0)
+        a, b, whole = map(self.number, (size, rest, multiple))
+        if size.is_positive and content.is_Integer and 1 < content <= _LARGEST_FACTORED:
+            divisors = sp.divisors(content)
+            if rest in (1, -1):
+                return z3.Or(*(a == k for k in divisors))
+            # a divides c b just if it divides gcd(a, c) b.
+            same = reduce(lambda f, k: z3.If(a % k == 0, k * b % a == 0, f), divisors, False)
+            self.facts.append(same == (whole % a == 0))
+        return whole % a == 0 if size.is_positive else z3.If(a == 0, whole == 0, whole % a == 0)
 
     def root(self, base: sp.Expr, degree: int) -> Any:
         root, value = (
