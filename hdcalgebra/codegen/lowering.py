@@ -181,7 +181,7 @@ class Lowering(Scopes):
             bound = ops.bind_all(self.family(term, body.args[0], scope, SPECTRUM))
             return ops.shift(bound, f"sum({self.shifts(term)}) % d")  # the phases add
         family = self.family(term, body, scope, ops.binding_form if binds else ENTRIES)
-        return ops.bind_all(family) if binds else ops.add_all(family)
+        return ops.bind_all(family) if binds else ops.add_all(family, body.op == "member")
 
     def shifts(self, loop: Node) -> str:
         """The amounts by which the body of a range shifts, at each index."""

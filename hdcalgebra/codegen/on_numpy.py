@@ -46,6 +46,6 @@ class Lax:
 
     @staticmethod
     def dynamic_slice_in_dim(x: Any, start: int, size: int, axis: int) -> Any:
-        return np.take(x, np.arange(start, start + size), axis)
+        return x[(..., slice(start, start + size), *[slice(None)] * (~axis % x.ndim))]
 
     population_count = staticmethod(np.bitwise_count)

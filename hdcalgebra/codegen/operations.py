@@ -8,7 +8,7 @@ import sympy
 
 from hdcalgebra.codegen.coordinates import Coordinates
 from hdcalgebra.codegen.script import Form, Script, Value
-from hdcalgebra.models import Model, Product
+from hdcalgebra.models import Model, Product, Rule
 
 ENTRIES, SPECTRUM, CODES, TALLY = Form.ENTRIES, Form.SPECTRUM, Form.CODES, Form.TALLY
 _MOST_FFT_AXES = 3  # XLA's limit
@@ -146,12 +146,17 @@ class Operations:
         codes = [self.convert(x, form).code for x in operands]
         return Value(self.script.chain("bound", operator, codes), form)
 
+    def _by_rule(self, wish: str, rule: Rule, *operands: Value) -> Value:
+        """An operation from its definition. Phases return to their levels, so no error builds."""
+        result = Value(self.coordinates.apply(wish, rule, *map(self.entries, operands)))
+        return self.convert(result, CODES) if self.model.levels else result
+
     def _bind_pair(self, x: Value, y: Value) -> Value:
         if x.form == y.form == CODES == self.binding_form:
             return self.value("bound", f"({x.code} + {y.code}) % {self.levels}", CODES)
         if not self.convolved:
             rule = self.model.rules.bind
-            return Value(self.coordinates.apply("bound", rule, self.entries(x), self.entries(y)))
+            return self._by_rule("bound", rule, x, y)
         factors = [
             self._reflected_spectrum(v, [a for a, signs in self.convolved.items() if signs[k] < 0])
             for k, v in enumerate((x, y))
@@ -167,7 +172,7 @@ class Operations:
             return self.value("inverted", f"-{x.code} % {self.levels}", CODES) if negates else x
         if SPECTRUM in (x.form, want) and self.convolved and self.model.phase_kind:
             return self.value("inverted", self._reflected_spectrum(x, [*self.convolved]), SPECTRUM)
-        return Value(self.coordinates.apply("inverted", rule, self.entries(x)))
+        return self._by_rule("inverted", rule, x)
 
     def power(self, x: Value, n: str, literal: int | None) -> Value:
         """Repeated binding. `n` may be traced where the model multiplies."""
@@ -238,14 +243,16 @@ class Operations:
         form = SPECTRUM if want == SPECTRUM else ENTRIES
         return self.value("total", " + ".join(self.convert(x, form).code for x in parts), form)
 
-    def add_all(self, family: Value) -> Value:
-        """The sum along the family's axis."""
+    def add_all(self, family: Value, stored: bool) -> Value:
+        """The sum along the family's axis. A `stored` family is part of an argument."""
         x = family.code
         if family.form == CODES and self.packed:
             return Value(x, TALLY)
         if family.form == CODES and self.levels == 2:
             count = f"jnp.sum({x}, -2, dtype=jnp.int32)"
             return self.value("total", f"({x}.shape[-2] - 2 * {count}).astype(dtype)")
+        if family.form == ENTRIES and stored:
+            return self.value("total", f"_sum_members({x})")
         family = self.linear(family)
         return self.value("total", f"jnp.sum({family.code}, -2)", family.form)
 

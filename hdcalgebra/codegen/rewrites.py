@@ -28,7 +28,7 @@ def joined(op: str, parts: Sequence[Node]) -> Node:
     """A binding or a sum of any number of parts."""
     if len(parts) < 2:
         return parts[0] if parts else {"bind": _ONE, "add": _ZERO, "plus": number(0)}[op]
-    return node(op, *(parts[0].args if parts[0].op == op else parts[:1]), *parts[1:])
+    return node(op, *parts)
 
 
 def _summed(amounts: Iterable[tuple[Node, int]], cyclic: bool) -> Node:
@@ -62,11 +62,21 @@ def _raised(base: Node, n: int) -> Node:
     return {1: base, -1: node("inverse", base)}.get(n, node("power", base, number(n)))
 
 
+def _scales_outside(term: Node) -> Node:
+    """A binding of multiples, as a multiple of a binding."""
+    if term.op != "bind" or len(term.args) > MOST_FACTORS:
+        return term
+    bare = term.with_args(x.args[1] if x.op == "scale" else x for x in term.args)
+    for scaled in (x for x in term.args if x.op == "scale"):
+        bare = node("scale", scaled.args[0], bare)
+    return bare
+
+
 def _operands(*terms: Node) -> list[Node]:
     """What stands under the top operation of each term, below any scaling."""
     found: list[Node] = []
     for term in terms:
-        while term.op == "scale":
+        while (term := _scales_outside(term)).op == "scale":
             found, term = [*found, term.args[0]], term.args[1]
         found += term.args
     return found
@@ -191,6 +201,7 @@ class Rewrites:
 
     def _splits(self, term: Node) -> Iterator[tuple[Node, Node]]:
         """Ways to see a term as an outer part with a hole, and the vector in that hole."""
+        term = _scales_outside(term)
         args = term.args
         if term.op == "scale":
             for outer, inner in self._splits(args[1]):

@@ -94,10 +94,19 @@ def _times_mod(a: Any, b: Any, d: int) -> Any:
 
 
 def _shift(x: Array, k: Any) -> Array:
-    """Entry i is x[i - k]. `k` may be traced, and may have batch axes."""
+    """Entry i is x[i - k]. `k` may be traced, and may have batch axes.
+
+    XLA reads a window on padded copies in one pass, where `jnp.roll` stores them first.
+    """
+    d = x.shape[-1]
+
+    def window(x: Array, start: Any) -> Array:
+        first, second = (jnp.pad(x, [(0, 0)] * (x.ndim - 1) + [pad]) for pad in ((0, d), (d, 0)))
+        return lax.dynamic_slice_in_dim(first + second, start, d, -1)
+
     if jnp.ndim(k) == 0:
-        return jnp.roll(x, k, -1)
-    shifted: Array = jnp.vectorize(jnp.roll, signature="(d),()->(d)")(x, k)
+        return window(x, d - k % d)
+    shifted: Array = jnp.vectorize(window, signature="(d),()->(d)")(x, d - k % d)
     return shifted
 
 

@@ -10,7 +10,7 @@ from jax import Array, lax
 
 from hdcalgebra.errors import InputError
 from hdcalgebra.kernels._arrays import _shift
-from hdcalgebra.kernels._support import _require, _span
+from hdcalgebra.kernels._support import _is_sharded, _require, _span
 
 
 def _members(name: str, family: Array, places: list[int] | range, *shape: int) -> Array:
@@ -67,6 +67,13 @@ def _streamed(part: Callable[..., Array], indices: range, row: int, *streams: Ar
         return total + part(indices[:size], *windows), None
 
     return lax.scan(add, last, size * jnp.arange(blocks, dtype=jnp.int32))[0]
+
+
+def _sum_members(family: Array) -> Array:
+    """The sum of stored members. XLA adds a few slices more quickly than it reduces an axis."""
+    if not 1 <= family.shape[-2] <= 32 or _is_sharded(family, -2):
+        return jnp.sum(family, -2)
+    return functools.reduce(jnp.add, [family[..., j, :] for j in range(family.shape[-2])])
 
 
 def _spread(x: Array, *lengths: int) -> Array:

@@ -27,15 +27,28 @@ def _jit(*static: str) -> Callable[[_Function], _Function]:
         @functools.wraps(function)
         def traced(*args: Any, **kwargs: Any) -> Any:
             given = inspect.signature(function).bind(*args, **kwargs).arguments
+            fixed = {name: given.pop(name) for name in static if name in given}
             with jax.numpy_rank_promotion("allow"), jax.numpy_dtype_promotion("standard"):
                 for name, value in given.items():
-                    if isinstance(value, list | tuple) and name not in static:
-                        given[name] = jnp.asarray(value)
-                return function(**given)
+                    given[name] = jnp.asarray(value) if isinstance(value, list | tuple) else value
+                return _partitioned(lambda arrays: function(**arrays, **fixed), given)
 
         return cast(_Function, jax.jit(traced, static_argnames=static))
 
     return decorate
+
+
+def _partitioned(function: Callable[[Any], Any], arrays: Any) -> Any:
+    """Call a function. Where JAX cannot type an explicit sharding, XLA partitions it instead."""
+    meshes = [jax.typeof(x).sharding.mesh for x in jax.tree.leaves(arrays)]
+    mesh = next((mesh for mesh in meshes if mesh.explicit_axes), None)
+    try:
+        return function(arrays)
+    except Exception:  # JAX does not export its ShardingTypeError
+        if mesh is None:
+            raise
+    with jax.sharding.use_abstract_mesh(mesh):
+        return jax.sharding.auto_axes(function, out_sharding=jax.P())(arrays)
 
 
 def _subscripts(**tables: str) -> Callable[[_Function], _Function]:
@@ -179,14 +192,18 @@ def _typed(name: str, x: ArrayLike, dtype: str, hint: str) -> Array:
     return jnp.asarray(x)
 
 
+def _is_sharded(x: Array, axis: int) -> bool:
+    """Whether the type of x says that this axis is split between devices."""
+    return jax.typeof(x).sharding.spec[axis] is not None
+
+
 def _top_k(scores: Array, k: int) -> tuple[Array, Array]:
     """The k highest scores and their places, best first. NaN ranks last."""
     n = scores.shape[-1]
     _require(1 <= _count("k", k) <= n, f"k must be from 1 to the {n} candidates, got {k}")
-    sharding = jax.typeof(scores).sharding
-    if sharding.spec and sharding.spec[-1] is not None:  # an explicitly sharded codebook
-        whole = sharding.update(spec=jax.P(*sharding.spec[:-1], None))
-        scores = jax.sharding.reshard(scores, whole)
+    if _is_sharded(scores, -1):  # only the scores travel, and the codebook stays where it is
+        sharding = jax.typeof(scores).sharding
+        scores = jax.sharding.reshard(scores, sharding.update(spec=jax.P(*sharding.spec[:-1])))
     ranks = jnp.where(jnp.isnan(scores), -jnp.inf, scores)
     places = jnp.argmax(ranks, -1, keepdims=True) if k == 1 else lax.top_k(ranks, k)[1]
     places = places.astype(jnp.int32)

@@ -20,6 +20,7 @@ from hdcalgebra.kernels._families import (
     _members,
     _spread,
     _streamed,
+    _sum_members,
 )
 from hdcalgebra.kernels._support import (
     _integers,
@@ -118,7 +119,7 @@ def bundle(vectors: Array) -> Array:
     n = _length("n", None, vectors=vectors.shape[-2])
     j_range = _span(0, n)
     vectors_j = _members("vectors", vectors, j_range, len(j_range))
-    return jnp.sum(vectors_j, -2)
+    return _sum_members(vectors_j)
 
 
 @_jit()

@@ -22,7 +22,14 @@ from hdcalgebra.kernels._arrays import (
     _side,
     _times_mod,
 )
-from hdcalgebra.kernels._families import _fold, _fold_shifted, _lookup, _members, _streamed
+from hdcalgebra.kernels._families import (
+    _fold,
+    _fold_shifted,
+    _lookup,
+    _members,
+    _streamed,
+    _sum_members,
+)
 from hdcalgebra.kernels._support import (
     _integers,
     _jit,
@@ -147,7 +154,7 @@ def bundle(vectors: Array) -> Array:
     n = _length("n", None, vectors=vectors.shape[-2])
     j_range = _span(0, n)
     vectors_j = _members("vectors", vectors, j_range, len(j_range))
-    return jnp.sum(vectors_j, -2)
+    return _sum_members(vectors_j)
 
 
 @_jit()
