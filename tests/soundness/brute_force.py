@@ -13,7 +13,7 @@ from functools import reduce
 import numpy as np
 
 ROUNDING, DOUBTFUL, DIFFERENT = 1e-13, 1e-6, 1e-8
-UNITARY = r"[u~*() ]+|u \*\* \w"  # the bases that may have a fractional power
+UNITARY = r"[uv~*() -]+|u \*\* [\w.]+|permute\(u\)"  # the bases that may have a fractional power
 
 
 class MeaninglessError(Exception):
@@ -143,12 +143,14 @@ class Evaluator:
         return (left[:, None] if right.ndim == 2 else left) * self.plain(right)
 
     def power(self, base, exponent, node):
-        if not (isinstance(node.right, ast.Constant) and isinstance(node.right.value, int)):
+        if re.search(r"[ab./]", ast.unparse(node.right)):
             require(self.model.fractional_power and re.fullmatch(UNITARY, ast.unparse(node.left)))
             return snap(self.model.fractional_power(base, exponent[:, None]), 1)
-        count = int(exponent[0])
-        require(count > 0)
-        return self.fn_bind(*[base] * count)
+        result = self.name(ast.Name("one")) + 0 * base
+        for count in set(exponent.astype(int).tolist()) - {0}:
+            factors = [base if count > 0 else self.fn_inverse(base)] * abs(count)
+            result = np.where(exponent[:, None] == count, self.fn_bind(*factors), result)
+        return result
 
     def rearrange(self, vector, times, permutation):
         """Entry i moves to place P[i], `times` times over."""
@@ -197,6 +199,9 @@ class Evaluator:
     def fn_normalize(self, vector):
         return self.times(vector, divide(1, self.fn_norm(vector)))
 
+    def fn_reciprocal(self, vector):
+        return divide(1, self.plain(vector))
+
     def fn_permute(self, vector, shift=None):
         shift = np.ones(self.rows) if shift is None else shift
         sources = (np.arange(self.d) - shift.astype(np.int64)[:, None]) % self.d
@@ -223,9 +228,10 @@ class Evaluator:
         return divide(self.fn_dot(left, right), self.fn_norm(left) * self.fn_norm(right))
 
     def fn_hamming(self, left, right):
-        both = np.stack([self.phases(left), self.phases(right)])
-        require(self.model.carrier != "phasor" and not (np.abs(both**2 - 1) > 1e-9).any())
-        return (np.abs(both[0] - both[1]) / 2).round().mean(axis=1)
+        both = np.stack([left, right])
+        bipolar = not np.iscomplexobj(both) and not (np.abs(both**2 - 1) > 1e-9).any()
+        require(self.model.levels or (bipolar and self.model.carrier != "phasor"))
+        return np.sign(np.abs(left - right).round()).mean(axis=1)
 
     def fn_sqrt(self, value):
         return np.sqrt(value)

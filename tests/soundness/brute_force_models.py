@@ -97,6 +97,21 @@ def matrices(transposed):
     )
 
 
+def invented(bind, inverse, carrier="real"):
+    """A model that does not ship: `own_models.py` defines it again for the prover."""
+    one = np.ones if carrier == "bipolar" else convolution().one
+    return Model(carrier, bind, inverse, one, kinds=REAL_KINDS)
+
+
+def at(x, factor, offset=0):
+    """Entry i is x[factor * i + offset]."""
+    return x[:, (factor * np.arange(x.shape[1]) + offset) % x.shape[1]]
+
+
+def strided(x, y):
+    return sum(x[:, j, None] * at(y, 1, -2 * j) for j in range(x.shape[1]))
+
+
 def multiples(step):
     return {"dimensions": tuple(range(step, 40, step)), "allows": lambda d: d > 0 and d % step == 0}
 
@@ -114,6 +129,8 @@ MODELS = {
     "PERMUTED-HRR": convolution(direction=-1),
     "MOD-3": modular(3),
     "MOD-4": modular(4),
+    "STRIDED": invented(strided, lambda x: at(x, -1)),
+    "NEIGHBOUR": invented(lambda x, y: x * at(y, 1, 1), lambda x: at(x, 2), "bipolar"),
 }
 
 

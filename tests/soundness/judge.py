@@ -7,7 +7,7 @@ import numpy as np
 from .brute_force import Evaluator, MeaninglessError
 from .brute_force_models import MODELS, belongs, sample
 
-INTEGERS, COUNTS, PERMUTATIONS = {"j", "k"}, {"n"}, {"P", "Q"}
+INTEGERS, COUNTS, PERMUTATIONS = {"j", "k", "e"}, {"n"}, {"P", "Q"}
 CHOICES_OF_INTEGERS, TRIALS_FOR_EACH = 8, 6
 
 
@@ -40,6 +40,8 @@ class BruteForce:
         for name in self.names:
             if name in fixed:
                 values[name] = np.full(rows, float(fixed[name]))
+            elif name == "e":
+                values[name] = np.resize(rng.integers(-3, 5, CHOICES_OF_INTEGERS), rows) * 1.0
             elif name in INTEGERS:
                 pool = [0, 1, -1, d, d // 2, *rng.integers(-2 * d, 2 * d + 1, 7)]
                 values[name] = np.resize(rng.choice(pool, CHOICES_OF_INTEGERS), rows) * 1.0
@@ -85,12 +87,14 @@ class BruteForce:
                             return d, True
         return None, ever_defined
 
-    def fault_in(self, counterexample):
-        """What is wrong with a counterexample, or None."""
+    def fault_in(self, counterexample, stated):
+        """What is wrong with a counterexample and the values stated for its sides, or None."""
         d = counterexample["d"]
         integers = {n: int(v) for n, v in counterexample.items() if n in INTEGERS | COUNTS}
         row = {name: np.array([float(value)]) for name, value in integers.items()}
-        on_integers = Evaluator(self.model, d, row, 1)
+        scalars = [name for name in self.names if self.kind(name) == "scalar"]
+        numbers = {n: as_array(counterexample[n])[None] for n in scalars if n in counterexample}
+        on_integers = Evaluator(self.model, d, row | numbers, 1)
         if not self.model.allows(d) or (self.given and not on_integers(self.given)[0]):
             return "the counterexample does not meet the conditions"
         if self.exactly_when and not on_integers(self.exactly_when)[0]:
@@ -107,7 +111,12 @@ class BruteForce:
             if not valid:
                 return f"{name} is not of its kind"
         counts, _, differ = self.outcome(d, row, 1)
-        return None if counts[0] and differ[0] else "the sides are equal or undefined there"
+        if not (counts[0] and differ[0]):
+            return "the sides are equal or undefined there"
+        with np.errstate(all="ignore"):
+            sides = map(Evaluator(self.model, d, row, 1), (self.tree.left, *self.tree.comparators))
+            right = all(map(np.allclose, sides, map(as_array, stated)))
+        return None if right else "a side has another value than the stated one"
 
 
 def as_array(value):

@@ -25,7 +25,7 @@ VECTORS = lines("""
     permute(A, 1, by=P); permute(A, K, by=P); permute(A, -1, by=Q); path(A, B); path(A, B, C)
     sequence(A, B); sequence(A, B, C); sum(f[i] * A for i in range(n))
     bundle(f[i] * g[i] for i in range(3)); bind(permute(f[i], i) for i in range(2))
-    bundle(permute(f[i], i) for i in range(n))
+    bundle(permute(f[i], i) for i in range(n)); A ** (-1); A ** e; A / S; A * B; A + B; ~A
 """)
 SCALARS = lines(
     "dot(A, B); dot(A, B); cos(A, B); norm(A); norm(A) ** 2; hamming(A, B); S + T; S * T"
@@ -98,6 +98,17 @@ PLAUSIBLE = lines("""
     cos(A, B) == dot(A, B) / d; cos(A, A) == 1; cos(A, B) == 1 - 2 * hamming(A, B)
     hamming(A, B) == hamming(B, A); hamming(A, B) == hamming(A * z, B * z)
     hamming(sign(A), sign(B)) == (1 - cos(sign(A), sign(B))) / 2
+    A ** (-2) == ~A * ~A; A ** 0 == one; A ** e * A == A ** (e + 1); (A * B) ** e == A ** e * B ** e
+    ~A ** e == A ** (-e); (A ** 2) ** e == A ** (2 * e); A == A * S / S
+    A == reciprocal(reciprocal(A)); reciprocal(A * B) == reciprocal(A) * reciprocal(B)
+    A * reciprocal(A) == one
+    (u ** 0.5) ** a == u ** (a / 2); (u * v) ** 2 == u ** 2 * v ** 2; A * u * v == A * (u * v)
+    dot(u ** a, u ** b) == dot(u ** (a - b), one); norm(S * A) == sqrt(S ** 2) * norm(A)
+    sequence(f[i] for i in range(3)) == sequence(f[0], f[1], f[2])
+    path(f[i] for i in range(n + 1)) == path(f[i] for i in range(n)) * permute(f[n], n)
+    sum(f[i] for i in range(n + 1)) == f[0] + sum(f[i] for i in range(1, n + 1))
+    sum(sum(f[h] for h in range(n)) for i in range(n)) == n * sum(f[i] for i in range(n))
+    x * bundle(f[i] for i in range(n)) == bundle(x * f[i] for i in range(n))
     dot(sum(f[i] for i in range(n)), A) == sum(dot(f[i], A) for i in range(n))
 """)
 SLIPS = lines("""
@@ -113,7 +124,8 @@ SLIPS = lines("""
     dot(A * B, C) == dot(A, B * C); dot(A, B) * C == A * dot(B, C)
     sum(f[i] * g[i] for i in range(n)) == sum(f[i] for i in range(n)) * sum(g[i] for i in range(n))
     sum(f[i] * A for i in range(n)) == n * (f[0] * A)
-    (u ** 2) ** 0.5 == u; (u ** a) ** b == u ** (a * b)
+    (u ** 2) ** 0.5 == u; (u ** a) ** b == u ** (a * b); (u * v) ** a == u ** a * v ** a
+    (~u) ** 0.5 == ~u ** 0.5; permute(u) ** 0.5 == permute(u ** 0.5); sqrt(S ** 2) == S
 """)
 # True at every small d or n, or for nearly all vectors.
 LATE = lines("""
@@ -129,6 +141,8 @@ LATE = lines("""
 GIVEN = lines("""
     d % 2 == 1; d % 2 == 0; d > 2; d > 12; d < 3; d <= 6; d == 1; d == 4; d % 3 != 0; 12 % d == 0
     k % d == 0; 2 * k % d == 0; (j - k) % d == 0; k == 1; k > 0 and d > 3; d < 5 or k % d == 0
+    a > 0; a != 0; a == b; a >= 0 and b >= 0; n % 2 == 1; n == 1; n <= d; e >= 0; not d == 2
+    gcd(k, d) == 1
 """)
 ON_INTEGERS = lines("""
     permute(A, K) == A; permute(A, K) == permute(A, L); permute(A, K) * B == permute(A * B, L)
@@ -199,6 +213,8 @@ def sort_of(node):
             return sort_of(body)
         case ast.Call(func=ast.Name(id=name)):
             return None if name in ("range", "sqrt", "gcd") else "vector"
+        case ast.BinOp(left=left, op=ast.Pow()):
+            return sort_of(left)
         case ast.BinOp(left=left, right=right):
             sorts = [sort_of(left), sort_of(right)]
             return "vector" if "vector" in sorts else sorts[0] or sorts[1]
@@ -222,7 +238,8 @@ def matches(pattern, node, parts):
 
 
 def declared(text, model):
-    kinds = {"a": "scalar", "b": "scalar"} | ({"u": "unitary"} if MODELS[model].unitary else {})
+    kinds = {"a": "scalar", "b": "scalar", "e": "integer"}
+    kinds |= dict.fromkeys("uv", "unitary") if MODELS[model].unitary else {}
     return {name: kinds[name] for name in names(tree(text)) if name in kinds}
 
 
@@ -299,11 +316,10 @@ class Writer:
         for name in sorted({"x", "y", "z", "w"} & set(used)):
             if MODELS[self.model].kinds and rng.random() < 0.12:
                 let[name] = rng.choice(MODELS[self.model].kinds)
-        given = rng.choice(GIVEN) if rng.random() < (0.4 if on_integers else 0.1) else None
-        given, exactly_when = (
-            condition if condition and set(names(tree(condition))) <= {"d", *used} else None
-            for condition in (given, exactly_when)
-        )
+        fitting = [each for each in GIVEN if {*free_names(tree(each))} <= {*used}]
+        given = rng.choice(fitting) if rng.random() < (0.3 if on_integers else 0.1) else None
+        if exactly_when and not {*free_names(tree(exactly_when))} <= {*used}:
+            exactly_when = None
         return Claim(text, self.model, let, given, exactly_when)
 
 

@@ -11,6 +11,7 @@ import hdcalgebra as hdc
 
 from .brute_force_models import MODELS
 from .judge import BruteForce
+from .own_models import OWN_MODELS
 from .random_claims import Claim, random_claim
 
 DECIDED = ("proved", "refuted", "undefined")
@@ -32,7 +33,7 @@ def outcome_of(claim, prove=None):
     try:
         verdict = (prove or hdc.prove)(
             claim.text,
-            claim.model,
+            OWN_MODELS.get(claim.model, claim.model),
             let=claim.let,
             given=claim.given,
             exactly_when=claim.exactly_when,
@@ -43,7 +44,7 @@ def outcome_of(claim, prove=None):
     except Exception as error:
         return Outcome(claim, "WRONG", f"crashed with {error!r}")
     if verdict.status == "refuted":
-        fault = brute_force.fault_in(verdict.counterexample)
+        fault = brute_force.fault_in(verdict.counterexample, (verdict.left, verdict.right))
         return Outcome(claim, "WRONG" if fault else "refuted", f"{fault}: {verdict.counterexample}")
     fails_at, ever_defined = brute_force.search()
     seen = f"fails at d = {fails_at}" if fails_at else "holds" if ever_defined else "is undefined"

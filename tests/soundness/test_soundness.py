@@ -47,9 +47,10 @@ def test_brute_force_finds_the_known_truth_of_the_sample_claims():
         (Claim("u * ~u == one", "HRR", {"u": "unitary"}), {"d": 2, "u": [1, 1]}),
         (Claim("~x == x", "HRR", given="d < 3"), {"d": 3, "x": [0, 1, 0]}),
         (Claim("normalize(x) == x / norm(x)", "HRR"), {"d": 1, "x": [0]}),
+        (Claim("dot(x, x) == d", "HRR"), {"d": 1, "x": [2]}),
     ],
 )
 def test_a_wrong_verdict_is_caught(claim, counterexample):
     status = "refuted" if counterexample else "proved"
-    verdict = SimpleNamespace(status=status, counterexample=counterexample)
+    verdict = SimpleNamespace(status=status, counterexample=counterexample, left=0, right=1)
     assert outcome_of(claim, prove=lambda *_, **__: verdict).status == "WRONG"
