@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from hdcalgebra.capacity.formulas import Formulas, derive_formulas
 from hdcalgebra.capacity.lookup import between, read_lookup, whole
 from hdcalgebra.capacity.scores import Matches, Scores, scores_of
-from hdcalgebra.capacity.statistics import Formulas, Statistics, derive_formulas
+from hdcalgebra.capacity.statistics import Statistics
 from hdcalgebra.errors import InputError, TooLarge, Undefined
 from hdcalgebra.language import Statement
 from hdcalgebra.models import Model, get_model
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 MOST_DIMENSIONS = 10**9
 MOST_TRIALS = 10**7
 _NEGLIGIBLE = 1e-12
-_SHOWN = ("signal", "signal_variance", "noise_variance")
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,7 @@ class Capacity:
     @property
     def formulas(self) -> dict[str, sp.Expr]:
         """The mean and variance of the target's dot product, and the variance of a stranger's."""
-        found = self._formulas.derivations
-        return {name.replace("_", " "): found[name].expr for name in _SHOWN if name in found}
+        return self._formulas.shown
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -93,8 +92,8 @@ class Capacity:
         return self._formulas.notes
 
     def recall(self, d: int) -> float:
-        """The estimated chance that the target has the highest cosine. A tie is a failure."""
-        return 1 - self._scores(self._dimension(d)).failure()
+        """The estimated chance that the target has the highest cosine. A lot decides a tie."""
+        return self._scores(self._dimension(d)).recall()
 
     def dimension_for(self, accuracy: float = 0.99) -> int:
         """The smallest valid d whose estimated recall reaches `accuracy`."""
@@ -102,7 +101,7 @@ class Capacity:
 
         def reaches(side: int) -> bool:
             try:
-                return 1 - self._scores(model.dimension(side)).failure() >= accuracy
+                return self._scores(model.dimension(side)).recall() >= accuracy
             except Undefined:  # a query may vanish at a few small d
                 if side >= last:
                     raise

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from hdcalgebra.capacity.statistics import Statistics
+from hdcalgebra.capacity.statistics import Cosine, Statistics
 
 Array = Any
 _REACH = 10  # standard deviations that are summed over, on each side
 _STEPS = np.linspace(-_REACH, _REACH, 301)
 _NORMAL = special.softmax(-(_STEPS**2) / 2)
 _ALMOST_ONE = 1 - 1e-12
+_TINY = 1e-300
 _MOST_COUNTED = 20_000  # beyond it, ties are too rare to matter
 
 
@@ -38,6 +39,13 @@ class Matches:
         fewer = np.clip(self.needed(cosine) - 1, -1, self.d).astype(int)
         return special.bdtrc(fewer, self.d, self.chance)
 
+    def beaten(self, cosine: Array, count: int) -> Array:
+        """The chance that a cosine wins against `count` such scores, with a tie drawn by lot."""
+        reach, above = self.at_least(cosine), self.at_least(self.cosine(self.needed(cosine) + 1))
+        tie = np.clip((reach - above) / np.maximum(1 - above, _TINY), _TINY, 1)
+        lot = -np.expm1(special.xlog1py(count + 1.0, -tie)) / ((count + 1) * tie)
+        return np.exp(special.xlog1py(count, -above)) * lot
+
     def outcomes(self) -> tuple[Array, Array]:
         """The cosines that are not out of reach, and their chances."""
         d, p = self.d, self.chance
@@ -56,16 +64,19 @@ class Correlation:
     spread: float
 
     @classmethod
-    def of(cls, mean: float, variance: float) -> "Correlation":
-        """The one with this mean and variance, to second order."""
-        mean = min(max(mean, -_ALMOST_ONE), _ALMOST_ONE)
-        spread = min(math.sqrt(variance) / (1 - mean**2), 1) if abs(mean) < _ALMOST_ONE else 0
-        return cls(math.atanh(mean) + mean * spread**2, max(spread, 1e-12))
+    def of(cls, cosine: Cosine) -> "Correlation":
+        """The one that matches to order 1/d. The bias is held within the spread at tiny d."""
+        if abs(cosine.centre) >= _ALMOST_ONE:
+            return cls(math.copysign(math.inf, cosine.centre), 1)
+        slope = 1 / (1 - cosine.centre**2)
+        spread = max(slope * math.sqrt(cosine.variance), 1e-12)
+        bias = slope * cosine.bias + cosine.centre * spread**2
+        return cls(math.atanh(cosine.centre) + min(max(bias, -spread / 2), spread / 2), spread)
 
     def at_least(self, cosine: Array) -> Array:
         """The chance of reaching a cosine."""
         transformed = np.arctanh(np.clip(cosine, -_ALMOST_ONE, _ALMOST_ONE))
-        return special.ndtr((self.centre - transformed) / self.spread)
+        return special.ndtr((self.centre - transformed) / self.spread) * (cosine <= 1)
 
     def outcomes(self) -> tuple[Array, Array]:
         """Cosines and weights for an average."""
@@ -92,6 +103,10 @@ class Chance:
         tail = np.where(cosine < 0, 1 - tail, tail)
         return np.where(cosine > 1 - 1e-9, self.identical, np.maximum(tail, self.identical))
 
+    def beaten(self, cosine: Array, count: int) -> Array:
+        """The chance that a cosine wins against `count` such scores."""
+        return np.exp(special.xlog1py(count, -self.at_least(cosine)))
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -105,22 +120,22 @@ class Scores:
         quiet = sum(special.xlog1py(count, -law.at_least(cosine)) for law, count in self.rivals)
         return -np.expm1(quiet)
 
-    def failure(self) -> float:
-        """The chance that some rival scores at least as high as the target."""
+    def recall(self) -> float:
+        """The chance that the target wins."""
         cosines, chances = self.target.outcomes()
-        return min(abs(float(chances @ self.false_alarm(cosines))), 1)
+        wins = math.prod(law.beaten(cosines, count) for law, count in self.rivals if count)
+        return min(max(1 - float(np.sum(chances * (1 - wins))), 0.0), 1.0)
 
 
 def scores_of(statistics: Statistics, levels: int | None, strangers: int, stored: int) -> Scores:
     """The laws that match the statistics. `levels` counts the values of an item's entries."""
-    d, (mean, variance) = statistics.d, statistics.cosine
-    freedom, target = statistics.freedom, Correlation.of(*statistics.cosine)
+    d, cosine, freedom = statistics.d, statistics.cosine, statistics.freedom
     # How far each squared length varies more than a normal vector's: -1 if it is constant.
     of_query = freedom * statistics.query_variance / (2 * statistics.query**2) - 1
     of_item = freedom * statistics.target_variance / (2 * statistics.target**2) - 1
     if levels in (2, 3) and math.isclose(of_query, -1) and d <= _MOST_COUNTED:
-        chance = min(max((mean * (levels - 1) + 1) / levels, 0), 1)
-        if variance <= (levels / (levels - 1)) ** 2 * chance * (1 - chance) / d + 1e-12:
+        chance = min(max((cosine.centre * (levels - 1) + 1) / levels, 0), 1)
+        if cosine.variance <= (levels / (levels - 1)) ** 2 * chance * (1 - chance) / d + 1e-12:
             unrelated = Matches(d, levels, 1 / levels)
             return Scores(Matches(d, levels, chance), ((unrelated, strangers + stored),))
     # To order 1/d, the excess kurtosis of the cosine is -6/freedom, as on a sphere, plus a term
@@ -130,4 +145,4 @@ def scores_of(statistics: Statistics, levels: int | None, strangers: int, stored
     identical = float(levels) ** -d if levels else 0
     stored_variance = statistics.rival_variance / statistics.noise_variance / freedom
     laws = Chance(1 / freedom, shape, identical), Chance(stored_variance, shape, identical)
-    return Scores(target, tuple(zip(laws, (strangers, stored), strict=True)))
+    return Scores(Correlation.of(cosine), tuple(zip(laws, (strangers, stored), strict=True)))

@@ -18,7 +18,7 @@ MOST_AT_ONCE = 10_000_000  # entries in one memory
 MOST_DRAWN = 4_000_000_000
 MOST_COMPARED = 2_000_000_000_000
 _BLOCK = 1_000_000  # entries that are worked on together
-_TIE = 1e-9
+_TIE = 1e-13
 _MISSED = 0.05
 
 
@@ -60,6 +60,12 @@ def _parts(total: int, size: int) -> list[int]:
     return [min(size, total - start) for start in range(0, total, size)]
 
 
+def _tied(scores: Array, target: Array) -> Array:
+    """How many scores in each row equal the target's: infinitely many if one is higher."""
+    higher = scores.max(axis=-1, initial=-np.inf) > target + _TIE
+    return np.where(higher, np.inf, (scores >= target[:, None] - _TIE).sum(axis=-1))
+
+
 def _directions(x: Array) -> Array:
     """Real vectors of length 1 whose dot products are the cosines. A zero vector stays zero."""
     real = np.ascontiguousarray(x).view(float) if np.iscomplexobj(x) else x
@@ -76,18 +82,18 @@ class _Bench:
     rng: np.random.Generator
 
     def successes(self, trials: int, batch: int) -> int:
-        """In how many trials the target scores strictly highest."""
+        """In how many trials the target scores highest. A lot decides a tie."""
         batches = [self.queries(size) for size in _parts(trials, batch)]
-        queries, scores, best = map(np.concatenate, zip(*batches, strict=True))
+        queries, scores, ties = map(np.concatenate, zip(*batches, strict=True))
         for size in _parts(self.lookup.strangers, max(4 * _BLOCK // max(self.d, trials), 1)):
             name = self.lookup.question.target_name
             items = draw_vectors(self.problem, name, self.rng, self.d, (size,))
             items = items.astype(complex) if queries.shape[-1] > self.d else items
-            best = np.maximum(best, (queries @ _directions(items).T).max(axis=-1))
-        return int((scores > best + _TIE).sum())
+            ties += _tied(queries @ _directions(items).T, scores)
+        return int((self.rng.random(trials) < 1 / (1 + ties)).sum())
 
     def queries(self, trials: int) -> tuple[Array, Array, Array]:
-        """Damaged queries, their scores for the target, and for the best stored rival."""
+        """Damaged queries, their scores for the target, and the ties with stored rivals."""
         lookup, model, name = self.lookup, self.problem.model, self.lookup.question.target_name
         values = draw(self.problem, self.rng, self.d, (trials,), lookup.values)
         kept = lookup.stored_rivals + 1
@@ -105,7 +111,7 @@ class _Bench:
         common = np.result_type(query, items)
         query, items = _directions(query.astype(common)), _directions(items.astype(common))
         scores = np.vecdot(query[:, None], items)
-        return query, scores[:, 0], scores[:, 1:].max(axis=-1, initial=-np.inf)
+        return query, scores[:, 0], _tied(scores[:, 1:], scores[:, 0])
 
     def damaged(self, query: Array) -> Array:
         levels = self.problem.model.levels or 2

@@ -1,0 +1,144 @@
+"""Asks `derive` for the moments of a query's dot products."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import sympy as sp
+
+from hdcalgebra.capacity.lookup import QUERIES, Question
+from hdcalgebra.capacity.rounding import member_moments
+from hdcalgebra.capacity.statistics import Statistics
+from hdcalgebra.errors import TooLarge, Undefined, Unsupported
+from hdcalgebra.language import Problem
+from hdcalgebra.language.problem import SCALAR_KINDS
+from hdcalgebra.moments import Derivation, derive
+
+# q is the query, t its target, z an item that is not stored and r another one that is.
+_QUANTITIES = {
+    "signal": "E(dot({q}, {t}))",
+    "signal_variance": "Var(dot({q}, {t}))",
+    "noise_variance": "Var(dot({q}, {z}))",
+    "query": "E(dot({q}, {q}))",
+    "target": "E(dot({t}, {t}))",
+    "target_variance": "Var(dot({t}, {t}))",
+    "signal_with_target": "Cov(dot({q}, {t}), dot({t}, {t}))",
+}
+_OF_LENGTH = {
+    "query_variance": "Var(dot({q}, {q}))",
+    "signal_with_query": "Cov(dot({q}, {t}), dot({q}, {q}))",
+    "query_with_target": "Cov(dot({q}, {q}), dot({t}, {t}))",
+}
+_OF_RIVAL = {"rival_variance": "Var(dot({q}, {r}))"}
+_SHOWN = ("signal", "signal_variance", "noise_variance")
+
+
+@dataclass(frozen=True, eq=False)
+class Formulas:
+    """The derivation of each field of `Statistics`, as far as the budget allowed."""
+
+    problem: Problem
+    derivations: Mapping[str, Derivation]
+
+    @property
+    def has_length(self) -> bool:
+        """Whether the fluctuation of the query's length was derived."""
+        return _OF_LENGTH.keys() <= self.derivations.keys()
+
+    @property
+    def shown(self) -> dict[str, sp.Expr]:
+        """The formulas that users know as signal and noise."""
+        return {name.replace("_", " "): self.derivations[name].expr for name in _SHOWN}
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Where the moments themselves are not exact."""
+        expanded = not all(found.exact for found in self.derivations.values())
+        notes = ["The moments are expansions for large d."] * expanded
+        lacking = "The spread of the query's length is past the budget, and is taken to be normal."
+        return tuple(notes + [lacking] * (not self.has_length))
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        symbols = [sp.Symbol(name) for name in ("d", *self.problem.names(*SCALAR_KINDS))]
+        found = self.derivations.values()
+        results = [sp.And(*(part.defined for part in found)), *(part.expr for part in found)]
+        function: Callable[..., Any] = sp.lambdify(symbols, results, "mpmath", dummify=True)
+        return function
+
+    def at(self, d: int, values: Mapping[str, float]) -> Statistics:
+        """The numbers at a dimension."""
+        try:
+            defined, *results = self._function(
+                d, *map(values.get, self.problem.names(*SCALAR_KINDS))
+            )
+            numbers = dict(zip(self.derivations, map(float, results), strict=True))
+        except (ArithmeticError, TypeError):
+            defined = False
+        if not (defined and 1e-100 < numbers["noise_variance"] < 1e100):
+            raise Undefined(f"At d = {d} the query is zero, has no value, or is out of range.")
+        statistics = Statistics(d, **{"rival_variance": numbers["noise_variance"]} | numbers)
+        return statistics if self.has_length else statistics.with_normal_remainder()
+
+
+@dataclass(frozen=True, eq=False)
+class RoundedFormulas(Formulas):
+    """For a structure whose bundle rounds phases. The derivations are those of one stored item."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return ("A bundle of phases has no closed form: its signal is summed numerically.",)
+
+    @property
+    def shown(self) -> dict[str, sp.Expr]:
+        return {"noise variance": self.derivations["noise_variance"].expr}
+
+    def at(self, d: int, values: Mapping[str, float]) -> Statistics:
+        mean, variance = member_moments(self.problem.model.levels or 2, int(values["n"]))
+        return replace(super().at(d, values), signal=d * mean, signal_variance=d * variance)
+
+
+@lru_cache(maxsize=128)
+def derive_formulas(question: Question) -> Formulas:
+    """Derive what the estimate needs."""
+    if question.structure == "sequence":
+        # The entries of a draw are independent and alike, so a shifted draw is just another draw.
+        return derive_formulas(replace(question, query=QUERIES["set"], structure="set"))
+    model = question.model
+    if question.structure and (model.levels or 2) > 2 and model.pointwise:
+        alone = "unbind(v[0] * k, k)" if question.structure == "record" else "v[0]"
+        single = derive_formulas(Question(model, alone, question.target))
+        if single.derivations["signal"].expr == single.derivations["target"].expr:
+            return RoundedFormulas(single.problem, single.derivations)
+    problem, target = question.problem(), question.target_name
+    entries = problem.draw_of(target)
+    if entries is not None and entries.moment(1) != 0:
+        raise Unsupported(
+            f"The entries of {model} do not have mean zero, so all its vectors resemble "
+            "each other, and recall is not estimated. A simulation still measures it."
+        )
+    stranger = next(f"z{k}" for k in itertools.count() if f"z{k}" not in problem.text)
+    names = {"q": problem.text, "t": question.target, "z": stranger, "r": "v[1]"}
+    of_target = {name: kind for name, kind in question.let if name == target}
+    declared = {
+        "q": dict(question.let),
+        "t": of_target,
+        "z": dict.fromkeys([stranger] * len(of_target), of_target.get(target, "")),
+    }
+
+    def derived(quantities: Mapping[str, str]) -> dict[str, Derivation]:
+        found = {}
+        for name, text in quantities.items():
+            let = {
+                n: k for key in declared if f"{{{key}}}" in text for n, k in declared[key].items()
+            }
+            found[name] = derive(text.format(**names), model, let)
+        return found
+
+    derivations = derived(_QUANTITIES | (_OF_RIVAL if question.structure == "record" else {}))
+    try:
+        return Formulas(problem, derivations | derived(_OF_LENGTH))
+    except TooLarge:
+        return Formulas(problem, derivations)

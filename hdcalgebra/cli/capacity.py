@@ -1,0 +1,165 @@
+"""`hdcalgebra capacity`."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hdcalgebra.cli import _options
+from hdcalgebra.errors import InputError, Undefined, Unsupported, printable
+from hdcalgebra.files import write_atomically
+from hdcalgebra.models import Model
+
+if TYPE_CHECKING:
+    from hdcalgebra.capacity import Capacity
+
+_PICTURES = ("png", "svg", "pdf")
+_BAR = 40
+
+
+class _Number(click.ParamType):
+    """A number as people type it: 10000, 10,000, 1e4, 0.99 or 99%."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        text = str(value).strip()
+        first, *groups = text.split(",")
+        if first != "0" and all(len(group) == 3 for group in groups):
+            text = text.replace(",", "")
+        try:
+            number = float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+        except ValueError:
+            self.fail(f"{text[:40]!r} is not a number such as 1000, 0.99 or 99%.", param, ctx)
+        return int(number) if number.is_integer() and abs(number) < 1e30 else number
+
+
+_NUMBER = _Number()
+
+
+def _values(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> dict[str, float]:
+    parts = [pair.partition("=") for pair in pairs]
+    if not all(equals for _, equals, _ in parts):
+        raise InputError("Write --value as NAME=NUMBER, such as --value n=10.")
+    return {name.strip(): _NUMBER.convert(number, param, ctx) for name, _, number in parts}
+
+
+@click.command()
+@_options.model_option
+@click.option("--items", type=_NUMBER, required=True, help="How many items the answer is among.")
+@click.option("--pairs", type=_NUMBER, help="A record of this many keys and values.")
+@click.option("--members", type=_NUMBER, help="A set of this many members.")
+@click.option("--length", type=_NUMBER, help="A sequence of this many items.")
+@click.option("--query", metavar="TERM", help="Your own query: 'unbind(x * a + y * b, a)'.")
+@click.option("--target", metavar="NAME", help="The item that your query should find: x.")
+@_options.let_option
+@click.option(
+    "--value", "values", multiple=True, metavar="NAME=NUMBER", callback=_values, help="Set n=10."
+)
+@click.option("--flip", type=_NUMBER, default=0, help="The chance that an entry is inverted.")
+@click.option("--noise", type=_NUMBER, default=0, help="Normal noise, as a share of the length.")
+@click.option("--accuracy", type=_NUMBER, default=0.99, help="The recall to reach: 0.99.")
+@click.option("--d", "-d", type=_NUMBER, help="Judge this dimension, in place of choosing one.")
+@click.option("--false-alarm", type=_NUMBER, help="The false alarms that the threshold allows.")
+@click.option("--simulate", is_flag=True, help="Confirm the recall on random memories.")
+@click.option("--trials", type=_NUMBER, help="Simulate this many memories: 2000.")
+@click.option("--seed", type=int, default=0, help="The seed of the simulation.")
+@click.option("--curve", is_flag=True, help="Print recall against d.")
+@click.option("--plot", type=click.Path(path_type=Path), help="Draw it in a .png, .svg or .pdf.")
+@_options.json_option
+def command(
+    models: tuple[Model, ...],
+    accuracy: float,
+    d: int | None,
+    false_alarm: float | None,
+    simulate: bool,
+    trials: int | None,
+    seed: int,
+    curve: bool,
+    plot: Path | None,
+    as_json: bool,
+    **memory: Any,
+) -> None:
+    """Estimate recall, and choose the dimension and a threshold.
+
+    For example: hdcalgebra capacity --model HRR --pairs 15 --items 1000
+    """
+    from hdcalgebra.capacity import Capacity
+
+    if plot and (len(models) != 1 or plot.suffix[1:].lower() not in _PICTURES):
+        raise InputError("--plot needs one --model, and a file that ends in .png, .svg or .pdf.")
+    if simulate and trials is None:
+        trials = 2000
+
+    def answer(model: Model) -> dict[str, Any]:
+        capacity = Capacity(model, **memory)
+        try:
+            if not models and isinstance(d, int) and d > 0 and not model.allows(d):
+                raise Unsupported(f"Its next valid d is {next(model.dimensions(d))}.")
+            chosen = capacity.dimension_for(accuracy) if d is None else d
+            report = _report(capacity, chosen, false_alarm)
+        except (Unsupported, Undefined) as refusal:
+            if models:
+                raise
+            return {"model": str(model), "error": str(refusal)}
+        report["accuracy"] = accuracy if d is None else None
+        if trials is not None:
+            report["simulation"] = asdict(capacity.simulate(chosen, trials, seed))
+        if curve:
+            report["curve"] = list(capacity.curve(accuracy, points=12).items())
+        if plot:
+            picture = io.BytesIO()
+            capacity.plot(accuracy, trials or 0, seed).savefig(picture, format=plot.suffix[1:])
+            write_atomically(plot, picture.getvalue())
+        return report
+
+    reports = _options.in_each_model(models, answer)
+    if all("error" in report for report in reports):
+        raise Unsupported(reports[0]["error"])
+    if as_json:
+        _options.echo_json(reports)
+    else:
+        click.echo(printable("\n\n".join("\n  ".join(_lines(report)) for report in reports)))
+
+
+def _report(capacity: "Capacity", d: int, false_alarm: float | None) -> dict[str, Any]:
+    return {
+        "model": str(capacity.model),
+        "memory": str(capacity),
+        "d": d,
+        "recall": capacity.recall(d),
+        "threshold": asdict(capacity.threshold(d, false_alarm)),
+        "formulas": {name: str(formula) for name, formula in capacity.formulas.items()},
+        "notes": list(capacity.notes),
+    }
+
+
+def _chance(p: float) -> str:
+    """A chance, with the digits that tell it from 1."""
+    return f"{p:.4f}" if p < 0.9995 else f"1 - {max(1 - p, 1e-12):.1e}"
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    if "error" in report:
+        yield f"{report['model']}: not estimated. {report['error']}"
+        return
+    threshold, accuracy = report["threshold"], report["accuracy"]
+    rows = {
+        **report["formulas"],
+        "d": f"{report['d']}" + f", the smallest for recall {accuracy}" * (accuracy is not None),
+        "estimated recall": _chance(report["recall"]),
+        "threshold": f"cos >= {threshold['value']:.4f}: passes the target {threshold['hit']:.4f}, "
+        f"some wrong item {threshold['false_alarm']:.2g}",
+    }
+    if "simulation" in report:
+        from hdcalgebra.capacity import Simulation
+
+        rows["simulated recall"] = Simulation(**report["simulation"])
+    yield report["memory"]
+    yield from (f"{name:<18}{value}" for name, value in rows.items())
+    yield from report["notes"]
+    for d, recall in report.get("curve", ()):
+        yield f"{d:>10}  {recall:.4f}  {'#' * round(_BAR * recall)}".rstrip()
