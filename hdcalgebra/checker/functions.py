@@ -1,0 +1,127 @@
+"""The functions that act on each entry: sign, the nearest level, the reciprocal and phases."""
+
+from fractions import Fraction
+
+from hdcalgebra.checker.moves import Moves
+from hdcalgebra.checker.polynomials import (
+    IDEMPOTENT,
+    ONE,
+    ZERO,
+    Monomial,
+    Number,
+    Poly,
+    atoms_of,
+    require,
+    total,
+)
+from hdcalgebra.checker.scalars import primitive
+
+_BELOW_PI = Fraction(314, 100)
+
+
+class Functions(Moves):
+    levels: int | None
+
+    def is_bipolar(self, monomial: Monomial) -> bool:
+        return all(self.atoms[atom].period == 2 for atom, _ in monomial)
+
+    def is_odd(self, p: Poly) -> bool:
+        """Whether every entry is an odd integer, as a sum of an odd number of signs is."""
+        counts = []
+        for monomial, c in p.items():
+            counts.append(ONE * c)
+            for atom, e in monomial:
+                key, power = self.atoms[atom].key, Poly({((atom, e),): 1})
+                if key[0] == "sum" and e == 1 and self.is_bipolar(max(key[2])):
+                    counts[-1] = self.multiply(counts[-1], key[3])
+                elif self.atoms[atom].period != 2:
+                    counts[-1] = self.multiply(counts[-1], power)
+        return all(map(self.is_whole, counts)) and self.residue(total(counts), ONE * 2) == ONE
+
+    def sign(self, p: Poly) -> Poly:
+        scale, factors = self.factors(p)
+        kept = [ONE * ((scale > 0) - (scale < 0))]
+        for q, e in factors:
+            if self.is_positive_power(q, e):
+                continue
+            if e % 2 == 1 and self.is_positive(q * -1):
+                kept.append(ONE * -1)
+            else:  # a factor that is not zero counts only through its sign
+                odd = e % 2 == 1 and self.is_real(q)
+                kept.append(q if odd else self.scaled_angle(q, e))
+        p = primitive(self.product(kept))[1]
+        if self.is_not_negative(p) or self.is_positive(p * -1):
+            return ONE if self.is_not_negative(p) else ONE * -1
+        match self.hint("sign", p):
+            case ["odd", side, atoms]:
+                flip = self.term(*((atom, 1) for atom in atoms)) * side
+                require(side in (1, -1) and self.is_bipolar(max(flip)), "a factor is not a sign")
+                require(self.is_odd(p), "the sum may be zero, where sign is not odd")
+                return self.multiply(flip, self.by_entry("sign", self.multiply(flip, p), period=2))
+            case ["cases", atom, others]:
+                return self.sign_by_cases(p, atom, others)
+        return self.by_entry("sign", p, period=2)
+
+    def sign_by_cases(self, p: Poly, atom: int, others: list[int]) -> Poly:
+        """Split on a delta, or on whether a bipolar atom equals a product of others."""
+        this, rest = self.term((atom, 1)), self.term(*((other, 1) for other in others))
+        require({atom, *others} <= atoms_of(p), "the cases are not about this sum")
+        if self.atoms[atom].period == IDEMPOTENT:
+            cases = [(this, ONE), (ONE - this, ZERO)]
+        else:
+            require(self.is_bipolar((*max(this), *max(rest))), "a case is not about a sign")
+            agree = (ONE + self.multiply(this, rest)) * Fraction(1, 2)
+            cases = [(agree, rest), (ONE - agree, rest * -1)]
+
+        def case(value: Poly) -> Poly:
+            return self.sign(self.mapped(p, lambda a, e: value if a == atom else self.term((a, e))))
+
+        return total(self.multiply(chance, case(value)) for chance, value in cases)
+
+    def nearest(self, p: Poly) -> Poly:
+        """The nearest level. A level outweighs others that turn it by less than half a step."""
+        q, p = self.levels or 0, primitive(p)[1]
+        if p and all(self.atoms[atom].period == q for atom in atoms_of(p)):
+            lead, half_step = max(p, key=p.__getitem__), _BELOW_PI / q
+            others = sum(abs(c) for monomial, c in p.items() if monomial != lead)
+            if others < p[lead] * (half_step - half_step**3 / 6):  # at most sin(pi / q)
+                return Poly({lead: 1})
+        return self.by_entry("nearest", p, values="phase", period=q)
+
+    def reciprocal(self, p: Poly) -> Poly:
+        self.presume(False)
+        keys = [self.atoms[atom].key for atom in atoms_of(p) if self.atoms[atom].varies]
+        if not keys:
+            return self.power(p, -1)
+        if len(p) == 1 and all(key[0] == "net" and not self.sizes_in(key[1]) for key in keys):
+            return self.repeated(p, -1)
+        return self.by_entry("reciprocal", p, values="real" if self.is_real(p) else "complex")
+
+    def phase(self, base: Poly, exponent: Poly) -> Poly:
+        """exp(i angle exponent), for the principal angle of each entry of a unit vector."""
+        if base == ONE:
+            return ONE
+        period = 2 if self.multiply(base, base) == ONE else self.levels or 0
+        parts = []
+        for monomial, c in exponent.items():
+            unit = Poly({monomial: 1})
+            if not monomial and (c.denominator == 1 or self.is_plain_phase(base)):
+                parts.append(self.scaled_angle(base, c))
+            elif period and c.denominator == 1 and self.is_whole(unit):
+                values = "real" if period == 2 else "phase"
+                parts.append(self.by_entry("phase", base, unit, e=c, values=values, period=period))
+            else:
+                whole: Number = 0 if monomial else c // 1
+                root = self.by_entry("phase", base, unit, e=c - whole, values="phase")
+                if not monomial and len(max(root)) == 1:
+                    self.rules[max(root)[0][0]] = (1, base)
+                parts += [self.repeated(base, int(whole)), root]
+        return self.product(parts)
+
+    def is_plain_phase(self, p: Poly) -> bool:
+        """Whether `p` is an entry of a phasor variable, whose angle is the principal one."""
+        facts = self.atoms[p.atom] if p.atom else None
+        if not facts or facts.values != "phase" or facts.period or facts.key[0] != "net":
+            return False
+        key = self.atoms[facts.key[1][0][0]].key
+        return key[0] == "variable" or (key[0] == "moved" and self.is_plain_phase(key[3]))
