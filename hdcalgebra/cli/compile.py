@@ -5,31 +5,37 @@ from pathlib import Path
 
 import click
 
-from hdcalgebra import codegen
 from hdcalgebra.cli._options import TAKES_TEXT, echo_json, json_option, let_option, model_option
 from hdcalgebra.errors import InputError, printable
 from hdcalgebra.models import Model
 
 
-@click.command("compile", context_settings=TAKES_TEXT)
-@click.argument("term")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Only `-o` itself is the option: click would also find it inside the term "-dot(x, y)"."""
+        return super().parse_args(ctx, ["--output" if arg == "-o" else arg for arg in args])
+
+
+@click.command("compile", cls=_Command, context_settings=TAKES_TEXT)
+@click.argument("term", required=False)
 @model_option
 @let_option
 @click.option("--packed", is_flag=True, help="Hold bits and bipolar vectors 32 to a word.")
-@click.option("--name", default="kernel", show_default=True, help="The function's name.")
+@click.option("--name", help="The function's name, in place of 'kernel'.")
+@click.option("--all", "whole", is_flag=True, help="Write all of the model's standard functions.")
 @click.option(
-    "-o",
     "--output",
     type=click.Path(path_type=Path),
-    help="The file to write, in place of printing. A file from elsewhere is never replaced.",
+    help="Also -o. The file to write. A file from elsewhere is never replaced.",
 )
 @json_option
 def command(
-    term: str,
+    term: str | None,
     models: Sequence[Model],
     let: Mapping[str, str],
     packed: bool,
-    name: str,
+    name: str | None,
+    whole: bool,
     output: Path | None,
     as_json: bool,
 ) -> None:
@@ -37,16 +43,23 @@ def command(
 
     \b
     hdcalgebra compile "unbind(x * y, z)" --model HRR -o unbinding.py
+    hdcalgebra compile --all --model BLOCKS-4 -o blocks.py
     """
+    from hdcalgebra import codegen
+
     if len(models) != 1:
         raise InputError("A kernel is for one model. Name it, as in --model HRR.")
-    kernel = codegen.compile(term, models[0], let, packed=packed, name=name)
+    if term is not None and not whole:
+        source = codegen.compile(term, models[0], let, packed=packed, name=name or "kernel").source
+    elif whole and term is None and not (let or name):
+        source = codegen.library_source(models[0], packed)
+    else:
+        raise InputError("Give a term, or else --all without --let and --name.")
     if output:
-        kernel.write(output)
+        codegen.write_generated(output, source)
     if as_json:
-        path = output and str(output)
-        echo_json({"model": models[0].name, "name": name, "path": path, "source": kernel.source})
+        echo_json({"model": models[0].name, "path": output and str(output), "source": source})
     elif output:
         click.echo(f"Wrote {printable(str(output))}.")
     else:
-        click.echo(kernel.source, nl=False)
+        click.echo(source, nl=False)

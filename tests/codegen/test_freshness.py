@@ -1,0 +1,51 @@
+"""The committed generated modules, and what importing them costs."""
+
+import ast
+import subprocess
+import sys
+from collections import Counter
+from importlib import import_module
+
+import pytest
+
+from hdcalgebra.codegen.emit import MARKER
+from hdcalgebra.codegen.regenerate import PACKAGE, WRITERS
+
+
+@pytest.fixture(scope="module")
+def generated():
+    return {n: text for writer in WRITERS for n, text in import_module(writer).modules().items()}
+
+
+def test_each_module_is_what_the_generator_writes_today(generated):
+    stale = [
+        name
+        for name, source in generated.items()
+        if ast.dump(ast.parse((PACKAGE / name).read_text("utf-8"))) != ast.dump(ast.parse(source))
+    ]
+    assert not stale, "run python -m hdcalgebra.codegen.regenerate"
+
+
+def test_nothing_else_claims_to_be_generated(generated):
+    marked = [p for p in PACKAGE.rglob("*.py") if p.read_text("utf-8").startswith(MARKER)]
+    assert {path.relative_to(PACKAGE).as_posix() for path in marked} == set(generated)
+
+
+def test_helpers_that_share_a_standalone_module_have_different_names():
+    trees = [ast.parse(path.read_text("utf-8")) for path in PACKAGE.glob("kernels/_[a-z]*.py")]
+    names = Counter(f.name for tree in trees for f in tree.body if isinstance(f, ast.FunctionDef))
+    assert names and max(names.values()) == 1
+
+
+def loaded_by(code):
+    listing = f"{code}; import sys; print(*sys.modules)"
+    names = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
+    return {name.partition(".")[0] for name in names} - set(sys.stdlib_module_names)
+
+
+def test_importing_kernels_loads_nothing_but_jax():
+    assert loaded_by("import hdcalgebra.kernels") - loaded_by("import jax") == {"hdcalgebra"}
+
+
+def test_generating_source_loads_no_jax():
+    assert "jax" not in loaded_by("import hdcalgebra as h; h.compile('k * a + k * b', 'HRR')")

@@ -1,0 +1,31 @@
+"""Compiled random terms against the reference evaluator. `tests.codegen.run` goes on for longer."""
+
+import pytest
+
+import hdcalgebra as hdc
+from hdcalgebra.models import BUILT_IN
+from tests.codegen.comparison import check
+from tests.codegen.run import LARGE, SMALL, compare
+from tests.codegen.terms import ADDED, MODELS
+
+
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_many_terms_run_on_numpy(model):
+    tally = compare(model, 0, 40, on_numpy=True, dimensions=SMALL)
+    assert tally["compared"] >= 25
+
+
+@pytest.mark.parametrize("model", [*BUILT_IN, *ADDED[::2]], ids=str)
+def test_terms_run_on_jax(model):
+    assert compare(model, 1, 5, dimensions=SMALL + LARGE)["compared"] >= 3
+
+
+@pytest.mark.parametrize(("model", "d"), [("HRR", 9_973), ("FHRR", 10_000), ("VTB", 10_000)])
+def test_a_term_at_full_size(model, d):
+    text = "unbind(sum(permute(a[j], j * k) * x for j in range(2)), permute(x, k))"
+    assert check(hdc.compile(text, model), text, model, {}, d) >= d
+
+
+def test_the_comparison_notices_a_wrong_kernel():
+    with pytest.raises(AssertionError):
+        check(hdc.compile("x * y", "VTB"), "y * x", "VTB", {}, 9, on_numpy=True)
