@@ -1,0 +1,83 @@
+"""Exercises that ask which of several claims hold, or in which models one does."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from hdcalgebra.course.exercise import Exercise
+from hdcalgebra.course.feedback import Feedback
+from hdcalgebra.course.setting import counterexample_of, names_in, tree_of, undecided
+from hdcalgebra.errors import InputError, suggestion
+from hdcalgebra.language import Problem, elaborate
+from hdcalgebra.models import Model
+from hdcalgebra.prover import decide
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction(Exercise):
+    """Name the cases that hold: the models for one claim, or the labelled claims for one model.
+
+    `mistakes` maps a model's name or a label to the advice for misjudging it.
+    """
+
+    claims: str | Mapping[str, str]
+    model: Model | str | Sequence[Model | str] = field(kw_only=True)
+    let: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    given: str | None = field(default=None, kw_only=True)
+
+    wanted = 'a list of those that hold, such as `["a", "c"]` or `["MAP"]`, and `[]` for none'
+
+    def __post_init__(self) -> None:
+        for label in sorted(self.mistakes.keys() - self.cases.keys()):
+            raise InputError(f"mistakes names {label!r}, which is not one of the cases.")
+
+    @cached_property
+    def cases(self) -> dict[str, Problem]:
+        def problem(claim: str, model: Model | str) -> Problem:
+            let = {n: kind for n, kind in self.let.items() if n in names_in(tree_of(claim))}
+            return elaborate(claim, model, let, self.given)
+
+        models = [self.model] if isinstance(self.model, Model | str) else self.model
+        if isinstance(self.claims, str):
+            return {str(model): problem(self.claims, model) for model in models}
+        if len(models) != 1:
+            raise InputError("Give one claim and several models, or several claims and one model.")
+        return {label: problem(claim, models[0]) for label, claim in self.claims.items()}
+
+    def plain(self, answer: Any) -> list[str]:
+        chosen = re.findall(r"[^,\s]+", answer) if isinstance(answer, str) else answer
+        if not isinstance(chosen, list | tuple | set | frozenset):
+            raise InputError(f"Expected a list, not {type(answer).__name__}.")
+        labels = {label.casefold(): label for label in self.cases}
+        for choice in map(str, chosen):
+            if choice.strip().casefold() not in labels:
+                raise InputError(
+                    f"{choice[:80]!r} is not on offer.{suggestion(choice, self.cases)} "
+                    f"Choose among {', '.join(self.cases)}."
+                )
+        return sorted({labels[str(choice).strip().casefold()] for choice in chosen})
+
+    def judge(self, answer: list[str]) -> Feedback:
+        verdicts = {label: decide(problem) for label, problem in self.cases.items()}
+        for label, verdict in verdicts.items():
+            problem, advice = self.cases[label], self.mistakes.get(label, "")
+            case = f"in {label}" if isinstance(self.claims, str) else f"({label})"
+            if verdict.status == "refuted" and label in answer:
+                evidence = counterexample_of(verdict, *problem.written.args)
+                return Feedback("wrong", f"The claim {case} fails.", evidence, advice)
+            if verdict.status == "proved" and label not in answer:
+                message = f"You left one out: the claim {case} is proved for every `d`."
+                return Feedback("wrong", message, problem.text, advice)
+        for verdict in verdicts.values():
+            if verdict.status == "unknown":
+                return undecided(verdict)
+        groups = {
+            status: ", ".join(label for label, v in verdicts.items() if v.status == status)
+            for status in ("proved", "refuted")
+        }
+        summary = (
+            f"{status.capitalize()}: {labels}." for status, labels in groups.items() if labels
+        )
+        return Feedback("correct", " ".join(summary))

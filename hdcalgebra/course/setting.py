@@ -1,0 +1,113 @@
+"""Puts a student's text to the prover, in the model and under the assumptions of an exercise."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import sympy
+
+from hdcalgebra.course.exercise import Exercise
+from hdcalgebra.course.feedback import Feedback
+from hdcalgebra.errors import Error, InputError, suggestion
+from hdcalgebra.language import Claim, Node, Problem, elaborate, node, show, walk
+from hdcalgebra.language.kinds import CONSTANTS
+from hdcalgebra.language.syntax import read
+from hdcalgebra.language.terms import as_text
+from hdcalgebra.models import Model
+from hdcalgebra.prover import Verdict, prove
+
+_MOST_SHOWN = 16
+
+
+def text_of(answer: Any) -> str:
+    """The text of a term, a claim or a number."""
+    if isinstance(answer, bool) or not isinstance(answer, str | Claim | sympy.Basic | Real):
+        raise InputError(f"Expected text in quotes, not {type(answer).__name__}.")
+    return as_text(answer)[0]
+
+
+def tree_of(text: str) -> Node:
+    """A text as it is written."""
+    return read(text).tree
+
+
+def names_in(tree: Node) -> set[str]:
+    """The free names of a written tree."""
+    parts = list(walk(tree))
+    named = {part.value for part in parts if part.op in ("name", "subscript", "by")}
+    return named - {part.value for part in parts if part.op == "for"} - set(CONSTANTS)
+
+
+def only_names(tree: Node, known: set[str]) -> None:
+    """Refuse a name that the question does not have."""
+    for name in sorted(names_in(tree) - known):
+        allowed = ", ".join(sorted({*known, "d"}))
+        raise InputError(
+            f"The question has no {name!r}.{suggestion(name, known)} Its names are {allowed}."
+        )
+
+
+def spelled(value: Any) -> str:
+    """Exact values on one short line."""
+    if isinstance(value, Mapping):
+        return "(" + ", ".join(f"{name} = {spelled(part)}" for name, part in value.items()) + ")"
+    if isinstance(value, list | tuple | np.ndarray):
+        more = ["..."] * (len(value) > _MOST_SHOWN)
+        return "[" + ", ".join([*map(spelled, value[:_MOST_SHOWN]), *more]) + "]"
+    return str(value)
+
+
+def worked_example(values: Mapping[str, Any], sides: Mapping[str, Any]) -> str:
+    """Values of the names, and below them what each labelled side comes to."""
+    width = max(map(len, sides))
+    lines = [f"{label:{width}}  is  {spelled(value)}" for label, value in sides.items()]
+    return "\n".join([f"With {spelled(values)[1:-1]}:", *(f"  {line}" for line in lines)])
+
+
+def counterexample_of(verdict: Verdict, left: Node, right: Node) -> str:
+    """A refutation, with the two sides labelled by their text."""
+    sides = {show(left): verdict.left, show(right): verdict.right}
+    return worked_example(verdict.counterexample or {}, sides)
+
+
+def undecided(verdict: Verdict) -> Feedback:
+    """The feedback where the prover has no verdict."""
+    return Feedback("unknown", "The prover cannot settle it. Try a simpler form.", verdict.reason)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class InModel(Exercise):
+    """An exercise in one model. `let` and `given` mean what they do for `prove`."""
+
+    model: Model | str
+    let: Mapping[str, str] = field(default_factory=dict)
+    given: str | None = None
+
+    def plain(self, answer: Any) -> Any:
+        return text_of(answer)
+
+    def meaning(self, text: str, question: Problem | None = None) -> Problem:
+        """A text's meaning, in which the integers of the question stay integers."""
+        return elaborate(text, self.model, self._declared(tree_of(text), question))
+
+    def decide(self, left: Node, right: Node, exactly_when: str | None = None) -> Verdict:
+        """The verdict on the equality of two written trees."""
+        claim = node("==", left, right)
+        return prove(show(claim), self.model, self._declared(claim), self.given, exactly_when)
+
+    def advice_on(self, answer: Node, question: Problem | None = None) -> str:
+        """The advice for the typical mistake that is provably the same as this answer."""
+        for mistake, advice in self.mistakes.items():
+            claim = node("==", answer, tree_of(text_of(mistake)))
+            with suppress(Error):  # a scalar against a vector, for example
+                if prove(show(claim), self.model, self._declared(claim, question)):
+                    return advice
+        return ""
+
+    def _declared(self, tree: Node, question: Problem | None = None) -> dict[str, str]:
+        integers = dict.fromkeys(question.names("integer", "count") if question else (), "integer")
+        used = names_in(tree)
+        return {name: kind for name, kind in {**integers, **self.let}.items() if name in used}
