@@ -15,7 +15,7 @@ from hdcalgebra.language import Problem, latex
 from hdcalgebra.language.problem import SCALAR_KINDS
 from hdcalgebra.moments.cases import Case, split
 from hdcalgebra.moments.domain import Domain
-from hdcalgebra.moments.functions import evaluate
+from hdcalgebra.moments.functions import evaluate, mean_of, variance_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +54,9 @@ class Derivation:
         """The formula at these values, such as `d=512, n=10`, which are first checked."""
         problem, domain = self.problem, Domain(self.problem)
         kinds = {"d": "count", **{n: k for n, k in problem.kinds.items() if k in SCALAR_KINDS}}
-        kinds |= {str(entry.base): "array" for entry in self.expr.atoms(sp.Indexed)}
+        arrays = [f(name) for name in problem.names("gaussian") for f in (mean_of, variance_of)]
+        arrays += [entry.base for entry in self.expr.atoms(sp.Indexed)]
+        kinds |= dict.fromkeys(map(str, arrays), "array")
         kinds |= {str(self.entry): "integer"} if self.entry is not None else {}
         exact = {}
         for name, value in values.items():
@@ -165,7 +167,7 @@ def _exact(name: str, value: Any, kind: str) -> Any:
     if (
         isinstance(value, bool)
         or not isinstance(value, Real | sp.Rational)
-        or not abs(value) < sp.oo
+        or not abs(value) < float("inf")
     ):
         raise InputError(f"{name} must be a number, not {value!r}.")
     number = sp.Rational(Fraction(str(value)))

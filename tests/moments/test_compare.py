@@ -77,7 +77,7 @@ def test_true_claims(claim, model, options):
         # At d = 1 the difference is always zero, so its cosine has no value.
         ("Var(cos(x - permute(x, 1), z)) == 0", "MAP", {}, {"d": 2}, sp.S.Half),
         # A limit has a value at d = 1, although its argument has none.
-        ("limit(d / (d - 1)) == gcd(d - 1, d - 1)**0 * (1 - 1 // d)", "MAP", {}, {"d": 1}, 1),
+        ("limit(d / (d - 1)) == 1 - 1 // d", "MAP", {}, {"d": 1}, 1),
     ],
 )
 def test_false_claims_fail_at_the_smallest_d(claim, model, options, point, left):

@@ -148,9 +148,8 @@ def test_gaussian_operands_that_are_shared():
                 hdc.derive(text, model, let),
                 oracle.brute_force(text, model, 3, let, values),
             )
-            arrays = {k: v for k, v in values.items() if k in str(result.expr)}
             at = [{"i": i} for i in range(3)] if result.entry else [{}]
-            assert [result.at(d=3, **arrays, **i) for i in at] == truth
+            assert [result.at(d=3, **values, **i) for i in at] == truth
 
 
 def test_a_model_of_ones_own():

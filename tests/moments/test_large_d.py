@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 
 import hdcalgebra as hdc
+from tests.moments import random_norms
 
 DRAWS = 6_000
 
@@ -99,3 +100,8 @@ def test_limits(text, model, expected):
 def test_where_there_is_no_expansion_the_reason_is_given(text, reason):
     with pytest.raises(hdc.Error, match=reason):
         hdc.derive(f"1 + {text}", "HRR")
+
+
+def test_random_quantities_with_norms_match_simulation():
+    tally = random_norms.run(seed=0, count=24)
+    assert min(tally["exact"], tally["expansion"]) >= 5
