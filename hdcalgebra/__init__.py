@@ -17,6 +17,7 @@ _PUBLIC = {
     ),
     "prover": "prove verify Verdict",
     "crosscheck": "check CheckReport",
+    "lawbook.relations": "relations Relation",
     "moments": "derive Derivation",
     "codegen": "compile Kernel kernels_for",
     "capacity": "recall dimension_for Capacity",
