@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from hdcalgebra.errors import TooLarge, Undefined, Unsupported
+from hdcalgebra.errors import Undefined, Unsupported
 from hdcalgebra.language import Node, Problem, node, substitute, walk
 from hdcalgebra.language.integers import holds
 from hdcalgebra.models import m
+from hdcalgebra.moments.cases import is_impossible
 from hdcalgebra.moments.functions import RangeSum, mean_of, variance_of
 from hdcalgebra.moments.kl_families import FAMILIES, divergence
 from hdcalgebra.moments.kl_sums import is_zero
@@ -60,18 +61,13 @@ def _gradient(formula: sp.Expr, divergences: Divergences) -> Iterator[tuple[sp.E
 
 def compare_kl(problem: Problem) -> Comparison:
     """Decide a claim that holds KL, for all parameters at which both sides are defined."""
-    try:
-        if problem.sides[0].is_vector:
-            raise Unsupported("A claim with KL is decided only between scalars.")
-        return _compare(problem)
-    except (Unsupported, TooLarge) as refusal:
-        return Comparison("undecided", reason=str(refusal))
-
-
-def _compare(problem: Problem) -> Comparison:
+    if problem.sides[0].is_vector:
+        raise Unsupported("A claim with KL is decided only between scalars.")
     # A counterexample may take every permutation to be the shift by one place.
     special = replace(problem, sides=tuple(map(_with_shifts, problem.sides)))
     general = Divergences(problem)
+    if is_impossible([general.domain.condition(problem.given)]):
+        raise Undefined(f"Nothing meets the condition {problem.given_text!r}.")
     try:
         left, right = (general.written_out(general.formula(side)) for side in problem.sides)
         equal = is_zero(left - right, problem.model.shape) and problem.exactly_when is None
@@ -85,7 +81,7 @@ def _compare(problem: Problem) -> Comparison:
             steps = (
                 f"The left side is {public(left)}.",
                 f"The right side is {public(right)}.",
-                "With each sum multiplied out, and its index shifted to a common start, they agree.",
+                "With each sum multiplied out and shifted to a common start, they agree.",
             )
             return Comparison("equal", (*general.steps, *steps))
     reason = (

@@ -1,4 +1,4 @@
-"""Moments of gaussian terms without the moment engine: quadrature and sampling of the definition."""
+"""Moments of gaussian terms without the moment engine, by quadrature and by sampling."""
 
 import itertools
 import re

@@ -1,8 +1,12 @@
 """KL divergences as textbooks state them, in 80 digits: the tests' independent source."""
 
+import functools
+
 import mpmath
 import numpy as np
-from mpmath import digamma, log, loggamma, psi
+from mpmath import log
+
+digamma, loggamma, psi = map(functools.cache, (mpmath.digamma, mpmath.loggamma, mpmath.psi))
 
 
 def _exact(array):

@@ -1,0 +1,129 @@
+"""The shipped kernels and value types: their values, their types and JAX's transformations."""
+
+import dataclasses
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import hdcalgebra as hdc
+from hdcalgebra import kernels
+from hdcalgebra.kernels import DirichletHV, GaussianHV
+from tests.distributions.oracle import by_quadrature
+
+MU, VAR = np.random.default_rng(0).uniform(0.5, 2, (2, 2, 4)).astype("float32")
+PARAMETERS = {"x": (MU[0] - 1, VAR[0]), "y": (MU[1], VAR[1])}
+X, Y = (GaussianHV(*pair) for pair in PARAMETERS.values())
+
+
+def assert_moments(found, term, model="MAP"):
+    expected = by_quadrature(term, model, PARAMETERS, 1)
+    np.testing.assert_allclose(jax.tree.leaves(found), expected, rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", ["MAP", "map-c", "HRR", "VTB", "TVTB"])
+def test_binding_and_unbinding(model):
+    assert_moments(kernels.bind_gaussian(X, Y, model), "x * y", model)
+    assert_moments(kernels.unbind_gaussian(X, Y, model=model), "unbind(x, y)", model)
+
+
+def test_bundle_shift_and_dot():
+    both = jax.tree.map(lambda *leaves: jnp.stack(leaves), X, Y)
+    assert_moments(
+        kernels.permute_gaussian(kernels.bundle_gaussian(both), -5), "permute(x + y, -5)"
+    )
+    assert_moments(kernels.similarity_gaussian(X, Y, normalize=False), "dot(x, y)")
+
+
+def test_cleanup_ranks_an_uncertain_member_lower():
+    codebook = GaussianHV([[1, 0], [0, 1], [1, 0]], [[1, 2], [0, 0], [0, 0]])
+    scores, places = kernels.cleanup_gaussian(GaussianHV([[2, 0], [0, 3]], 0), codebook, k=2)
+    assert places.tolist() == [[2, 0], [1, 0]]
+    np.testing.assert_allclose(scores, [[1, 1 / 2], [1, 0]], atol=1e-6)
+
+
+def test_samples_have_the_right_moments_and_gradients():
+    # Held to 6 standard errors over 20,000 draws: under 1e-7 false alarms in all.
+    key, n = jax.random.key(0), 20_000
+    draws = X.sample(key, (n,))
+    assert np.all(abs(draws.mean(0) - X.mu) < 6 * np.sqrt(X.var / n))
+    np.testing.assert_allclose(draws.var(0), X.var, rtol=6 * np.sqrt(2 / n))
+    slope = jax.grad(lambda x: x.sample(key, (n,)).var(0).sum())(X)
+    np.testing.assert_allclose(slope.var, 1, rtol=6 * np.sqrt(2 / n))
+
+    mean, pull = jax.vjp(lambda p: p.sample(key, (n,))[:, 0].mean(), DirichletHV([2.0, 3.0]))
+    assert mean == pytest.approx(2 / 5, abs=6 * 0.2 / np.sqrt(n))
+    np.testing.assert_allclose(pull(1.0)[0].alpha, [3 / 25, -2 / 25], atol=6 * 0.1 / np.sqrt(n))
+
+
+def test_a_certain_entry_has_a_finite_gradient_by_its_mean():
+    slope = jax.grad(lambda mu: GaussianHV(mu, 0.0).sample(jax.random.key(0)).sum())(X.mu)
+    assert slope.tolist() == [1] * 4
+
+
+def pipeline(x, y):
+    bound = kernels.permute_gaussian(kernels.bind_gaussian(x, y, "HRR"), 3)
+    unit = kernels.bundle_gaussian(jax.tree.map(lambda a: a[..., None, :], bound), normalize=True)
+    mean, variance = kernels.similarity_gaussian(unit, kernels.inverse_gaussian(y))
+    return mean + variance + kernels.kl_gaussian(x, y) / 1e4
+
+
+def test_transformations_compose_under_strict_promotion():
+    mu = np.random.default_rng(0).uniform(1, 2, (3, 8)).astype("float32")
+    x, y = GaussianHV(mu[:2], 1e-3), GaussianHV(mu[2], 2e-3)
+    with jax.enable_x64(), jax.numpy_dtype_promotion("strict"), jax.numpy_rank_promotion("raise"):
+        value, slope = jax.jit(jax.vmap(jax.value_and_grad(pipeline), (0, None)))(x, y)
+        assert value.dtype == slope.mu.dtype == jnp.float32
+        step = 1e-6 * np.eye(8)[0]
+        wide = GaussianHV(np.stack([mu[0] + step, mu[0] - step]), 1e-3)
+        ends = np.array(jax.jit(pipeline)(wide, y))
+    assert ends.dtype == np.float64
+    assert value[0] == pytest.approx(ends[0], rel=1e-4)
+    assert slope.mu[0, 0] == pytest.approx((ends[0] - ends[1]) / 2e-6, rel=1e-3)
+
+
+def test_several_devices():
+    flags = {"XLA_FLAGS": "--xla_force_host_platform_device_count=2", "JAX_PLATFORMS": "cpu"}
+    script = Path(__file__).with_name("on_two_devices.py")
+    subprocess.run([sys.executable, script], env=os.environ | flags, check=True, timeout=300)
+
+
+def test_small_integers_become_float32():
+    x = GaussianHV(np.full(2, 100, "int8"), np.full(2, 100, "uint8"))
+    assert kernels.bind_gaussian(x, x).var.tolist() == [2_010_000] * 2
+
+
+def test_values_are_frozen():
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        X.mu = Y.mu
+
+
+def test_a_negative_variance_under_a_trace_gives_nan():
+    negative = jax.tree.map(jnp.negative, Y)
+    assert np.isnan(kernels.bind_gaussian(X, negative, "HRR").var).all()
+    assert np.isnan(kernels.kl_gaussian(negative, X))
+    assert np.isnan(jax.jit(GaussianHV)(X.mu, -X.var).var).all()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: GaussianHV([1, 2], [1, -3]), "var must not be negative, got -3"),
+        (lambda: GaussianHV([1, 2], [1, 2, 3]), r"var must have shape \(2,\), got \(3,\)"),
+        (lambda: GaussianHV(1, 1), r"mu must have shape \(\.\.\., d\), got \(\)"),
+        (lambda: GaussianHV([1j], [1]), "mu must be real"),
+        (lambda: DirichletHV([1, 0]), "alpha must be positive, got 0"),
+        (lambda: kernels.kl_dirichlet(X, Y), "p must be a DirichletHV"),
+        (lambda: kernels.bundle_gaussian(X), r"vectors must have shape \(\.\.\., n, "),
+        (lambda: kernels.bind_gaussian(X, Y, "BSC"), "model must be one of MAP"),
+        (lambda: kernels.cleanup_gaussian(X, GaussianHV([[1]], 1)), r"codebook must have shape"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(hdc.InputError, match=message):
+        call()
