@@ -16,7 +16,7 @@ Outcome = tuple[bool, Any, Any]  # whether a check holds, the actual value, the 
 
 def to_numpy(value: Any) -> Array:
     if hasattr(value, "detach"):
-        value = value.detach().cpu().resolve_conj().numpy()
+        value = value.numpy(force=True)
     return np.array(value)
 
 

@@ -61,7 +61,7 @@ class _Probe:
         self.d = _dimension(self.inputs)
         self.output = self._apply(self.inputs)
         if self.output.dtype.kind not in "biufc" or not np.isfinite(self.output).all():
-            raise InputError("the function must return one array of finite numbers")
+            raise InputError("The function must return one array of finite numbers.")
         if tolerance is None:
             rounding = (precision(x.dtype) for x in (self.output, *self.inputs))
             tolerance = 4 * max(rounding) if precision(self.output.dtype) else 0
@@ -80,7 +80,7 @@ class _Probe:
 
     def _shifted(self, argument: int | None, k: int) -> Array:
         if argument is not None and argument not in range(len(self.inputs)):
-            raise InputError(f"argument must be from 0 to {len(self.inputs) - 1}, not {argument}")
+            raise InputError(f"argument must be from 0 to {len(self.inputs) - 1}, not {argument}.")
         moved = (k if argument in (None, i) else 0 for i in range(len(self.inputs)))
         return self._apply([np.roll(x, j, -1) for x, j in zip(self.inputs, moved, strict=True)])
 
@@ -112,12 +112,10 @@ def _dimension(inputs: Sequence[Array]) -> int:
     sizes = {x.shape[-1:] for x in inputs}
     if len(sizes) != 1 or sizes.pop() < (2,):
         shapes = ", ".join(str(x.shape) for x in inputs) or "no arguments"
-        raise InputError(f"the arguments need one last axis of 2 entries or more; got {shapes}")
+        raise InputError(f"The arguments need the same last axis, of 2 or more. Got {shapes}.")
     for i, x in enumerate(inputs):
         if np.array_equal(x, np.roll(x, 1, -1)):
-            raise InputError(
-                f"argument {i} is constant, so a shift tells nothing; use a random one"
-            )
+            raise InputError(f"Argument {i} is constant, so a shift tells nothing. Draw it.")
     return int(inputs[0].shape[-1])
 
 

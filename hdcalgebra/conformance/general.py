@@ -18,7 +18,6 @@ from hdcalgebra.conformance.subject import (
     LARGE,
     MEDIUM,
     POOL,
-    SAMPLED,
     SMALL,
     Inapplicable,
     Subject,
@@ -27,8 +26,9 @@ from hdcalgebra.models import d as d_symbol
 
 Trial = Callable[[Picker], Call | None]
 ANY = (*SMALL, MEDIUM)
-WIDE = (*ANY, SAMPLED, LARGE)
-_COUNTS = (5, 6, 8, 9, 17, 64, 128, 256, 700)
+WIDE = (*ANY, LARGE)
+_STACKED = (1, 3, 16, MEDIUM)  # fewer, since each count of vectors is another shape
+_COUNTS = (6, 9, 64, 256, 700)
 _NEED_HIDDEN_OPERANDS = (ex.hides_operands, ex.wrong_key_fails)
 _BINDINGS = ("bind", "unbind", "power")
 _ON_VECTORS = ("bind", "inverse", "unbind", "bundle", "bundle_two", "multibind", "permute", "power")
@@ -84,7 +84,7 @@ def _draw_checks() -> Iterator[Check]:
         return call(ex.same_seed_same_draw, pick.subject.op("random"), seed, pick.d)
 
     def in_space(pick: Picker) -> Call:
-        x = pick.draw("x")
+        x = pick.draw("x") if pick.d < LARGE else pick.subject.pool(pick.d)
         return call(ex.stays_in_space, x, x, pick.subject.space)
 
     def standard_pool(pick: Picker) -> tuple[Named, int | None]:
@@ -106,7 +106,9 @@ def _draw_checks() -> Iterator[Check]:
         return call(ex.entries_are_independent, *standard_pool(pick)) if pick.d > 100 else None
 
     yield Check("draw.seed", "random", "one seed gives two draws", repeats, (16, MEDIUM), 3, 3)
-    yield Check("draw.space", "random", "a draw is outside the model's space", in_space, ANY)
+    yield Check(
+        "draw.space", "random", "a draw is outside the model's space", in_space, (*ANY, LARGE)
+    )
     message = "the entries of draws do not have the model's distribution"
     yield Check("draw.moments", "random", message, moments, (3, LARGE), 1)
     message = "the entries of a draw are correlated"
@@ -145,8 +147,9 @@ def _definition_checks() -> Iterator[Check]:
 
     for name in (*DEFINED, "power"):
         message, trial = f"{name} differs from the definition", partial(compared, name)
+        dimensions = (*(_STACKED if name == "bundle" else WIDE), HUGE)
         large = 5 if name == "permute" else 2
-        yield Check(f"definition.{name}", name, message, trial, (*WIDE, HUGE), 12, large)
+        yield Check(f"definition.{name}", name, message, trial, dimensions, 12, large)
     message = "a bundle of many differs from the definition"
     yield Check("definition.bundle_counts", "bundle", message, counted, (16,), *[len(_COUNTS)] * 2)
     yield Check("definition.bundle_repeats", "bundle", message, repeated, (16,), 8, 4)
@@ -186,7 +189,7 @@ def _operation_checks() -> Iterator[Check]:
 
     for name in ("bind", "inverse", "unbind", "bundle", "multibind", "permute"):
         message = f"{name} leaves the space of vectors"
-        yield Check(f"closure.{name}", name, message, partial(closed, name), ANY)
+        yield Check(f"closure.{name}", name, message, partial(closed, name), _STACKED)
     for name in (*_ON_VECTORS, "similarity"):
         message = f"{name} changes its input"
         yield Check(f"unchanged.{name}", name, message, partial(keeps_inputs, name), (16,), 6)
@@ -234,7 +237,7 @@ def _bundle_checks() -> Iterator[Check]:
         yield _typical(f"bundle.repeats_{n}", "bundle", message, ex.repeats_dominate, *needs3, n)
     message = "a bundle is not finite where entries cancel"
     yield Check("bundle.cancelling", "bundle", message, cancels, (3, 16), 2, 2)
-    yield Check("fold.bundle", "bundle", "bundle differs from the fold of bundle_two", folds, ANY)
+    yield Check("fold.bundle", "bundle", "bundle differs from the fold of bundle_two", folds, _STACKED)
 
 
 def _rounding(subject: Subject) -> float:
@@ -246,7 +249,7 @@ def _binding_checks() -> Iterator[Check]:
         subject = pick.subject
         many, two = subject.op("multibind"), subject.op("bind")
         pair = call(arrays.swapped, two) if subject.conventions.operands == "swapped" else two
-        vectors = pick.stack(pick.in_turn((2, 3, 1, 4, 5, 7)))
+        vectors = pick.stack(pick.in_turn((2, 3, 1, 6)))
         if subject.dtype.kind == "i" and not subject.levels:
             product = np.abs(vectors.value * 1.0).prod(axis=0).max()
             vectors = vectors if product <= np.iinfo(subject.dtype).max else pick.stack(1)
@@ -270,7 +273,7 @@ def _binding_checks() -> Iterator[Check]:
         return call(ex.first_power_is_itself, power, pick.base("x"), 25 * _rounding(pick.subject))
 
     message = "multibind differs from the fold of bind"
-    yield Check("fold.multibind", "multibind", message, folds, (1, 2, 3, 16, MEDIUM), 6, 2)
+    yield Check("fold.multibind", "multibind", message, folds, _STACKED[1:], 8, 2)
     yield Check("fold.multibind_hundreds", "multibind", message, folds_many, (3,), 1)
     needs = ("bind", "unbind", "like", "pool")
     message = "unbinding with the right key does not recover the value"
@@ -319,7 +322,7 @@ def _shift_and_similarity_checks() -> Iterator[Check]:
         subject = pick.subject
         if subject.conventions.similarity in ("dot", "other"):
             return None
-        members = call(np.repeat, [pick.draw("x"), pick.draw("y")], (15, 2), 0)
+        members = call(np.repeat, [pick.draw("x"), pick.draw("y")], (60, 4), 0)
         z = Named("z", subject.op("bundle")(members))
         return call(ex.self_similarity_is, subject.op("similarity"), z, _fully_similar(subject))
 
@@ -330,7 +333,7 @@ def _shift_and_similarity_checks() -> Iterator[Check]:
     yield Check("similarity.symmetric", "similarity", message, symmetric, ANY)
     message = "a vector is not fully similar to itself"
     yield Check("similarity.itself", "similarity", message, with_itself, ANY, 9)
-    yield Check("similarity.itself_bundled", "similarity", message, of_bundle, (MEDIUM,))
+    yield Check("similarity.itself_bundled", "similarity", message, of_bundle, (16,))
     message = "the similarity of unrelated vectors is not concentrated at chance"
     needs = ("similarity", "pool")
     yield _typical("similarity.chance", "similarity", message, ex.chance_is_narrow, *needs)

@@ -1,6 +1,7 @@
 """Which model a binding really is, whatever it is called."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hdcalgebra.conformance.checks import attempt
 from hdcalgebra.conformance.definitions import evaluator
 from hdcalgebra.conformance.experiments import is_vector
 from hdcalgebra.conformance.expressions import call
-from hdcalgebra.conformance.subject import SAMPLED, SMALL, Subject
+from hdcalgebra.conformance.subject import LARGE, SMALL, Subject
 from hdcalgebra.models import BUILT_IN, Model
 from hdcalgebra.models.added import PERMUTED_CONVOLUTION, block_convolution, modular
 
@@ -28,7 +29,7 @@ def _candidates(subject: Subject) -> Iterator[Model]:
 
 def binding_of(subject: Subject) -> str:
     """The first model whose binding matches on draws at two dimensions, and how it differs."""
-    dimensions = subject.dimensions(SMALL[-1], SAMPLED)  # squares, with several divisors
+    dimensions = subject.dimensions(SMALL[-1], LARGE)  # squares, with several divisors
     pairs = [(subject.draw(0, d), subject.draw(1, d)) for d in dimensions]
     order = -1 if subject.conventions.operands == "swapped" else 1
     bound = [subject.op("bind")(*pair[::order]) for pair in pairs]
@@ -42,8 +43,8 @@ def binding_of(subject: Subject) -> str:
             if model.levels not in (None, subject.levels) or not all(map(model.allows, dimensions)):
                 continue
             ordered = [(y, x, z) if swapped else (x, y, z) for x, y, z in examples]
-            matches = [_match(model, *example, relative) for example in ordered]
-            if all(matches):
+            matches = list(takewhile(bool, (_match(model, *e, relative) for e in ordered)))
+            if len(matches) == len(ordered):
                 return _described(subject, model, swapped, "scaled" in matches)
     return UNKNOWN
 

@@ -12,15 +12,16 @@ from hdcalgebra.conformance.checks import Check, attempt
 from hdcalgebra.conformance.expressions import Call, Lambda, Named, call, parts
 from hdcalgebra.conformance.implementation import OPERATIONS, Documented
 from hdcalgebra.conformance.inputs import Picker
-from hdcalgebra.conformance.subject import LARGE, MEDIUM, SAMPLED, SMALL, Inapplicable, Subject
+from hdcalgebra.conformance.subject import LARGE, MEDIUM, SMALL, Inapplicable, Subject
 from hdcalgebra.conformance.terms import Translation
-from hdcalgebra.errors import Error, InputError
+from hdcalgebra.errors import Error, InputError, Undefined
 from hdcalgebra.language import Problem, elaborate, show, walk
 from hdcalgebra.language.nodes import STATISTICS
 from hdcalgebra.lawbook import Case, Law, cases, read_laws
 from hdcalgebra.models import BUILT_IN, Model
 
-_SAMPLES, _LIMIT_SAMPLES = 200, 32
+_SAMPLES, _LIMIT_SAMPLES = 128, 32
+_DIMENSIONS = (3, 16, MEDIUM)
 _LIMIT_BIAS = 0.03  # how far a mean at d = 1,024 may be from its limit
 _SCALE_FREE = {"vector", "one", "bind", "inverse", "power", "shift", "permute"}
 
@@ -50,17 +51,20 @@ def law_checks(subject: Subject, laws: tuple[Law, ...]) -> Iterator[Check]:
     for case in _cases(laws, subject.model) if subject.model else ():
         name, message = f"law.{case.law.name}", f"the law {case.law.claim} fails"
         if case.problem.is_statistical:
-            d = LARGE if case.problem.sides[0].op == "limit" else SAMPLED
+            d = LARGE if case.problem.sides[0].op == "limit" else MEDIUM
             yield Check(name, "statistics", message, partial(_sampled, case), (d,), 1)
         else:
             trial, blame = partial(_law, case), partial(_culprit, subject)
-            yield Check(name, "bind", message, trial, (*SMALL, MEDIUM), blame=blame)
+            yield Check(name, "bind", message, trial, _DIMENSIONS, 4, blame=blame)
 
 
 def _sides(translation: Translation) -> list[Any] | None:
     if not translation.choose_numbers():
         return None
-    sides = [translation.expression(side) for side in translation.problem.sides]
+    try:
+        sides = [translation.expression(side) for side in translation.problem.sides]
+    except Undefined:
+        return None
     if not any(_is_operation(part) for part in parts(sides)):
         raise Inapplicable("uses no operation of the library")
     return sides
@@ -122,7 +126,7 @@ def _sampled(case: Case, pick: Picker) -> Call | None:
     nested = any(term.op in STATISTICS for term in walk(*statistic.args))
     if statistic.op not in ("E", "Var") or statistic.is_vector or nested or problem.let:
         raise Inapplicable("is no mean or variance of a scalar")
-    if subject.conventions.draw != "standard" or pick.d < (LARGE if in_limit else SAMPLED):
+    if subject.conventions.draw != "standard" or pick.d < 0.9 * (LARGE if in_limit else MEDIUM):
         raise Inapplicable("draws by a convention of its own, or only at small d")
     numbers = dict.fromkeys(problem.names("count"), 2) | dict.fromkeys(problem.names("integer"), 1)
     translation = Translation(replace(problem, sides=statistic.args), pick, numbers=dict(numbers))
@@ -156,7 +160,7 @@ def documented_checks(subject: Subject) -> Iterator[Check]:
             else f"{said} denies {claim.claim}, which held on every example"
         )
         name, trial = f"documented.{number}", partial(_documented, claim, problem)
-        dimensions = (*SMALL, MEDIUM) if claim.holds else (SMALL[-1], MEDIUM)
+        dimensions = (1, *_DIMENSIONS) if claim.holds else _DIMENSIONS[1:]
         yield Check(name, "claim", message, trial, dimensions, denied=not claim.holds)
 
 

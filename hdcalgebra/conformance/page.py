@@ -7,6 +7,7 @@ from textwrap import indent
 
 from hdcalgebra.conformance.adapters import LIBRARIES, version
 from hdcalgebra.conformance.report import Finding, Report
+from hdcalgebra.errors import printable
 
 _INTRODUCTION = """\
 # Audit results
@@ -59,4 +60,4 @@ def _findings(report: Report, findings: list[Finding]) -> Iterator[str]:
 
 def _text(text: str) -> str:
     """Text that stays text in Markdown."""
-    return re.sub(r"[\\`*<>\[\]|&$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*<>\[\]|&$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(" ".join(text.split())))

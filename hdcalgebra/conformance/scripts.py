@@ -5,6 +5,7 @@ from typing import Any
 
 from hdcalgebra.conformance.expressions import Call, Lambda, Named
 from hdcalgebra.conformance.sources import Sources
+from hdcalgebra.errors import printable
 
 _ENDING = """\
 print("actual:  ", actual)
@@ -34,7 +35,7 @@ def script(trial: Call, heading: str) -> str:
         return name
 
     lines.append(f"holds, actual, expected = {text(trial)}")
-    comment = "\n".join(f"# {line}" for line in heading.splitlines())
+    comment = "\n".join(f"# {line}" for line in printable(heading).splitlines())
     paths = [f"import sys; sys.path.append({folder!r})" for folder in sorted(sources.folders)]
     imports = sorted(sources.imports, key=lambda line: (line.startswith("from"), line))
     sections = ([comment, *paths, *imports], sources.blocks, [*lines, _ENDING])

@@ -15,7 +15,8 @@ from hdcalgebra.conformance.implementation import Conventions, Implementation
 from hdcalgebra.errors import InputError
 from hdcalgebra.models import Model, get_model
 
-SMALL, SAMPLED, MEDIUM, LARGE = (1, 2, 3, 4, 7, 16), 64, 257, 1024
+# Few, since JAX compiles every function afresh at each.
+SMALL, MEDIUM, LARGE = (1, 2, 3, 7, 16), 257, 1024
 HUGE, HUGE_IF_QUADRATIC = 10_000, 4100
 POOL = 401  # many hundreds, and no multiple of a likely chunk size
 MOST_DIMENSION = 20_000
@@ -62,8 +63,12 @@ class Subject:
         return int(self._known[target])
 
     def allows(self, d: int) -> bool:
-        rules = (self.implementation.allows, self.model and self.model.allows)
-        return all(rule(d) for rule in rules if rule)
+        own = self.implementation.allows
+        try:
+            is_offered = own is None or bool(own(d))
+        except Exception as error:
+            raise InputError(f"allows({d}) raised {type(error).__name__}: {error}") from None
+        return is_offered and (self.model is None or self.model.allows(d))
 
     def dimensions(self, *targets: int) -> tuple[int, ...]:
         return tuple(sorted(set(map(self.dimension, targets))))

@@ -10,6 +10,7 @@ from hdcalgebra.conformance.arrays import Array, phases
 from hdcalgebra.conformance.expressions import Call, Named, call
 from hdcalgebra.conformance.inputs import Picker
 from hdcalgebra.conformance.subject import Inapplicable
+from hdcalgebra.errors import Undefined
 from hdcalgebra.language import Node, Problem, node, unroll, walk
 from hdcalgebra.language.integers import bounds, holds, integer, position
 from hdcalgebra.language.problem import VECTOR_KINDS, is_integer
@@ -56,7 +57,7 @@ def normalize(x: Array) -> Array:
 
 @dataclass
 class Translation:
-    """One example of a problem. With `as_named`, each operation is the library's, whatever it does."""
+    """One example of a problem. `as_named` takes each operation of the library's at its word."""
 
     problem: Problem
     pick: Picker
@@ -100,7 +101,10 @@ class Translation:
             return expression
         if expression.function in (add, times) and not self.pick.subject.takes_sums:
             raise Inapplicable("takes no sums")
-        return call(np.asarray, expression, self.pick.subject.dtype.name)
+        stored = call(np.asarray, expression, self.pick.subject.dtype.name)
+        if self.pick.subject.dtype.kind not in "fc" and (stored.value != expression.value).any():
+            raise Undefined("a value that the library's integers do not hold")
+        return stored
 
     def _is_standard(self, convention: str, value: str = "standard") -> bool:
         return self.as_named or getattr(self.pick.subject.conventions, convention) == value
@@ -108,7 +112,8 @@ class Translation:
     def expression(self, term: Node) -> Any:
         subject, args, d = self.pick.subject, term.args, self.pick.d
         if not any(part.is_vector for part in walk(term)):
-            value = self._plain(term).item()
+            if not np.isfinite(value := self._plain(term).item()):
+                raise Undefined("a division by zero")
             return int(value) if value % 1 == 0 else value
         match term.op:
             case "vector" | "member":
@@ -201,10 +206,11 @@ class Translation:
         if total.op == "sum_over":
             total = unroll(total, bounds(total, self.numbers, self.pick.d))
         members = total.args if total.op == "add" else (total,)
-        has_no_ties = len(members) % 2 == 1 and (self.problem.model.levels or 2) == 2
+        levels = self.problem.model.levels
+        has_no_ties = len(members) % 2 == 1 and (levels or 2) == 2
         is_standard = self._is_standard("bundle") and self._is_standard("tie")
-        ties_agree = is_standard or self.pick.subject.conventions.tie == 0
-        if not (has_no_ties or ties_agree) or self.pick.subject.conventions.bundle == "other":
-            if not self.as_named:
-                raise Inapplicable("bundles by a convention of its own")
+        ties_agree = is_standard or (self.pick.subject.conventions.tie == 0 and levels == 2)
+        is_open = not (has_no_ties or ties_agree) or self.pick.subject.conventions.bundle == "other"
+        if is_open and not self.as_named:
+            raise Inapplicable("bundles by a convention of its own")
         return self._operation("bundle", list(map(self.expression, members)))

@@ -72,7 +72,7 @@ def read_deviations(path: Path, examiners: list[Examiner]) -> dict[str, Deviatio
         named = [e for e in examiners if subject == e.name or fnmatchcase(e.name, subject)]
         if not named or not isinstance(table, dict):
             raise InputError(
-                f"{path}: {subject!r} is no table for something audited.{suggestion(subject, known)}"
+                f"{path}: {subject!r} is no table of something audited.{suggestion(subject, known)}"
                 f' Start a table with a line such as ["{examiners[0].name}"] or ["*"].'
             )
         checks = [check for examiner in named for check in examiner.checks]

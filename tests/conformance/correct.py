@@ -9,6 +9,7 @@ import numpy as np
 import hdcalgebra as hdc
 
 BUILT_IN = ("MAP", "MAP-C", "BSC", "HRR", "FHRR", "VTB", "TVTB")
+ADDED = ("BLOCKS-4", "PERMUTED-HRR", "MOD-5")
 
 
 def rng(seed):
@@ -169,10 +170,32 @@ def own_kernels(model):
     )
 
 
-def all_on_numpy():
-    for dtype in ("float32", "float64"):
-        yield from (textbook(model, dtype) for model in BUILT_IN)
-        yield from (conventional(name, dtype) for name in CONVENTIONS)
+def own_moments():
+    """The generated kernels for Gaussian and Dirichlet hypervectors."""
+    from hdcalgebra import kernels
+
+    def pair(function):
+        return lambda m, v, n, w: function(kernels.GaussianHV(m, v), kernels.GaussianHV(n, w))
+
+    def dirichlet_kl(p, q):
+        return kernels.kl_dirichlet(kernels.DirichletHV(p), kernels.DirichletHV(q))
+
+    gaussians, bound = dict.fromkeys("xy", "gaussian"), pair(kernels.bind_gaussian)
+    yield hdc.MomentFunction("E(x * y)", lambda *given: bound(*given).mu, gaussians)
+    yield hdc.MomentFunction("Var(x * y)", lambda *given: bound(*given).var, gaussians)
+    yield hdc.MomentFunction("KL(x, y)", pair(kernels.kl_gaussian), gaussians)
+    yield hdc.MomentFunction("KL(p, q)", dirichlet_kl, dict.fromkeys("pq", "dirichlet"))
+
+
+def textbooks():
+    for model in BUILT_IN:
+        yield from (textbook(model, dtype) for dtype in ("float32", "float64")[model == "BSC" :])
+
+
+def variants():
+    """Declared conventions, and models that come without a definition."""
+    for name in CONVENTIONS:
+        yield from (conventional(name, dtype) for dtype in ("float32", "float64"))
     for model in BUILT_IN:
         undefined = replace(textbook(model, "float32"), model=None, name=f"{model} unnamed")
         yield replace(undefined, power=None, allows=hdc.get_model(model).allows)

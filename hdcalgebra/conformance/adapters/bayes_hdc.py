@@ -5,7 +5,8 @@ from typing import Any
 
 import jax
 import numpy as np
-from bayes_hdc import create_vsa_model, distributions, functional
+from bayes_hdc import distributions, functional
+from bayes_hdc.vsa import create_vsa_model
 
 from hdcalgebra.conformance.implementation import Conventions, Implementation, MomentFunction
 
@@ -30,14 +31,19 @@ def offered() -> Iterator[Implementation | MomentFunction]:
 def _implementation(kind: str) -> Implementation:
     model, conventions = _MODELS[kind]
     block_size = getattr(create_vsa_model(kind), "block_size", 1)
+
+    def random(seed: int, d: int) -> Any:
+        return create_vsa_model(kind, d).random(jax.random.PRNGKey(seed), (d,))
+
+    # Under jit a function compiles once for each shape, not step by step. Block draws refuse jit.
     return Implementation(
         model,
         name=f"bayes-hdc {kind.upper()}",
-        random=lambda seed, d: create_vsa_model(kind, d).random(jax.random.PRNGKey(seed), (d,)),
+        random=jax.jit(random, static_argnums=1) if block_size == 1 else random,
         bind=lambda x, y: create_vsa_model(kind, len(x)).bind(x, y),
         inverse=lambda x: create_vsa_model(kind, len(x)).inverse(x),
-        bundle=lambda vectors: create_vsa_model(kind, vectors.shape[1]).bundle(vectors),
-        multibind=_MULTIBIND.get(kind),
+        bundle=jax.jit(lambda vectors: create_vsa_model(kind, vectors.shape[1]).bundle(vectors)),
+        multibind=jax.jit(_MULTIBIND[kind]) if kind in _MULTIBIND else None,
         permute=functional.permute,
         similarity=lambda x, y: create_vsa_model(kind, len(x)).similarity(x, y),
         allows=lambda d: d % block_size == 0,

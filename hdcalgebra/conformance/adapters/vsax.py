@@ -65,13 +65,17 @@ def _implementation(
     def create() -> Any:
         return getattr(vsax, factory)(**options)
 
+    def random(seed: int, d: int) -> Any:
+        return create().sampler(d, 1, jax.random.PRNGKey(seed))[0]
+
+    # Under jit an operation is compiled once for each shape, and not once for each of its steps.
     return Implementation(
         name=f"vsax {name}",
-        random=lambda seed, d: create().sampler(d, 1, jax.random.PRNGKey(seed))[0],
-        bind=lambda x, y: create().opset.bind(x, y),
-        inverse=lambda x: create().opset.inverse(x),
-        unbind=lambda z, key: create().opset.unbind(z, key),
+        random=jax.jit(random, static_argnums=1),
+        bind=jax.jit(lambda x, y: create().opset.bind(x, y)),
+        inverse=jax.jit(lambda x: create().opset.inverse(x)),
+        unbind=jax.jit(lambda z, key: create().opset.unbind(z, key)),
         bundle=lambda vectors: create().opset.bundle(*np.asarray(vectors)),
-        permute=lambda x, k: create().opset.permute(x, k),
+        permute=jax.jit(lambda x, k: create().opset.permute(x, k)),
         **{"similarity": cosine_similarity, **own},
     )
