@@ -15,7 +15,7 @@ _PUBLIC = {
         "sign normalize reciprocal dot norm cos hamming sqrt gcd E Var Cov limit KL "
         "sum_over bind_over bundle_over"
     ),
-    "prover": "prove verify Verdict",
+    "prover": "prove verify Verdict Rejected",
     "crosscheck": "check CheckReport",
     "lawbook.relations": "relations Relation",
     "moments": "derive Derivation",

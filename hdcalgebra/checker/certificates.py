@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from hdcalgebra.checker.polynomials import NotProved, require
 from hdcalgebra.checker.proofs import Proof, check
 from hdcalgebra.errors import InputError
 from hdcalgebra.language import Problem, elaborate
-from hdcalgebra.models import Model, shipped_model
+from hdcalgebra.models import Model
 
 FORMAT, VERSION = "hdcalgebra-certificate", 1
 _FIELDS: dict[str, Any] = {
@@ -63,8 +63,8 @@ def fingerprint(model: Model) -> str:
     return checksum([list(map(str, model.shape)), draw, rules])[:16]
 
 
-def replay(certificate: Any, models: Mapping[str, Model]) -> Theorem:
-    """The theorem that a certificate proves. A model that does not ship must be in `models`."""
+def replay(certificate: Any, model_named: Callable[[str], Model]) -> Theorem:
+    """The theorem that a certificate proves."""
     if not isinstance(certificate, Mapping) or certificate.get("format") != FORMAT:
         raise InputError(f'This is not a certificate: it lacks "format": "{FORMAT}".')
     if certificate.get("version") != VERSION:
@@ -76,7 +76,7 @@ def replay(certificate: Any, models: Mapping[str, Model]) -> Theorem:
     require(all(isinstance(certificate[k], kind) for k, kind in _FIELDS.items()), "a field is damaged")
     content = {key: value for key, value in certificate.items() if key != "checksum"}
     require(checksum(content) == certificate["checksum"], "it was altered: the checksum differs")
-    model = models.get(content["model"]) or shipped_model(content["model"])
+    model = model_named(content["model"])
     if fingerprint(model) != content["definition"]:
         raise NotProved(f"it was made for another definition of {model}")
     texts = (content[key] for key in ("let", "given", "exactly_when"))

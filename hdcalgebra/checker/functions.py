@@ -7,7 +7,6 @@ from hdcalgebra.checker.polynomials import (
     IDEMPOTENT,
     ONE,
     ZERO,
-    Monomial,
     Number,
     Poly,
     atoms_of,
@@ -21,9 +20,6 @@ _BELOW_PI = Fraction(314, 100)
 
 class Functions(Moves):
     levels: int | None
-
-    def is_bipolar(self, monomial: Monomial) -> bool:
-        return all(self.atoms[atom].period == 2 for atom, _ in monomial)
 
     def is_odd(self, p: Poly) -> bool:
         """Whether every entry is an odd integer, as a sum of an odd number of signs is."""
@@ -56,8 +52,10 @@ class Functions(Moves):
             case ["odd", side, atoms]:
                 flip = self.term(*((atom, 1) for atom in atoms)) * side
                 require(side in (1, -1) and self.is_bipolar(max(flip)), "a factor is not a sign")
+                if self.is_positive(flipped := self.multiply(flip, p)):
+                    return flip
                 require(self.is_odd(p), "the sum may be zero, where sign is not odd")
-                return self.multiply(flip, self.by_entry("sign", self.multiply(flip, p), period=2))
+                return self.multiply(flip, self.by_entry("sign", flipped, period=2))
             case ["cases", atom, others]:
                 return self.sign_by_cases(p, atom, others)
         return self.by_entry("sign", p, period=2)

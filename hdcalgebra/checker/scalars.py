@@ -11,6 +11,7 @@ from hdcalgebra.checker.polynomials import (
     ONE,
     ZERO,
     Budget,
+    Monomial,
     NotProved,
     Number,
     Poly,
@@ -55,6 +56,9 @@ class Scalars(Polynomials):
     def bound(self, atom: int, side: int = 1) -> Number | None:
         return self.bounds.get((atom, side), self.atoms[atom].least if side > 0 else None)
 
+    def is_bipolar(self, monomial: Monomial) -> bool:
+        return all(self.atoms[atom].period == 2 for atom, _ in monomial)
+
     def least(self, p: Poly) -> Number | float:
         """A lower bound for a real polynomial, from the bounds on its atoms."""
         result: Number = 0
@@ -62,6 +66,9 @@ class Scalars(Polynomials):
             lows = [self.bound(atom, 1 if c > 0 else -1) for atom, _ in monomial]
             if len(monomial) == 1 and monomial[0][1] == 1 and lows[0] is not None:
                 result += abs(c) * lows[0]
+                continue
+            if monomial and self.is_bipolar(monomial):
+                result -= abs(c)
                 continue
             floor: Number = c
             for (atom, e), low in zip(monomial, lows, strict=True):

@@ -131,17 +131,25 @@ class Terms(Operations):
         j = self.term((index, 1))
         body = self.surely_defined(lambda: self.at_index(term, j)) if adds else None
         if body is not None:  # defined everywhere, so the range may be moved or turned around
-            side, written = self.hint("reindex", (body, index)) or (1, [])
-            offset = self.read_integer(written)
-            require(side in (1, -1) and index not in self.indices_of(offset), "a bad new index")
-            body = self.substitute(body, index, (j - offset) * side)
-            low, high = (start, stop) if side > 0 else (ONE - stop, ONE - start)
-            return self.sum(body, index, high + offset) - self.sum(body, index, low + offset)
+            groups = self.grouped(body, lambda atom: index in atom.indices).items()
+            return total(
+                self.multiply(self.reindexed(Poly({inside: 1}), index, start, stop), outside)
+                for inside, outside in groups
+            )
         extra = int(length.get((), 0))
         require(extra >= 0 and self.least(length) >= 1, "a range may be empty")
         require(self.least(length) >= extra, "a range may be shorter than its last terms")
         body = self.at_index(term, start + j)
         return self.sum(body, index, length) if adds else self.bound_over(body, index, length)
+
+    def reindexed(self, body: Poly, index: int, start: Poly, stop: Poly) -> Poly:
+        """A sum over a range, in the hinted new index: plus or minus the old one, and an offset."""
+        side, written = self.hint("reindex", (body, index)) or (1, [])
+        offset = self.read_integer(written)
+        require(side in (1, -1) and index not in self.indices_of(offset), "a bad new index")
+        body = self.substitute(body, index, (self.term((index, 1)) - offset) * side)
+        low, high = (start, stop) if side > 0 else (ONE - stop, ONE - start)
+        return self.sum(body, index, high + offset) - self.sum(body, index, low + offset)
 
     def bound_over(self, body: Poly, index: int, length: Poly) -> Poly:
         if length.get((), 0) > 0 and self.least(length) >= 2:

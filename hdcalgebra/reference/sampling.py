@@ -104,7 +104,7 @@ def draw_vectors(
 
 def _unitary(problem: Problem, normal: Array) -> Array:
     """The unitary part of normal vectors, which is uniform on its group."""
-    if not _orthogonal_is_unitary(problem.model):
+    if not orthogonal_is_unitary(problem.model):
         raise Unsupported(f"Unitary vectors of {problem.model} cannot be drawn.")
     return _orthogonal(problem.model, normal)
 
@@ -125,7 +125,7 @@ def _orthogonal(model: Model, normal: Array) -> Array:
 
 
 @cache
-def _orthogonal_is_unitary(model: Model) -> bool:
+def orthogonal_is_unitary(model: Model) -> bool:
     """Whether the model's inverse undoes the vectors whose binding keeps lengths."""
     if not (model.convolution or model.matrix_product):
         return False

@@ -1,0 +1,139 @@
+"""Takes turns between the search for a proof and the search for a counterexample."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hdcalgebra.checker import NotProved, Proof, Theorem
+from hdcalgebra.checker.proofs import MOST_WORK
+from hdcalgebra.errors import InputError, Undefined
+from hdcalgebra.language import Node, Problem, Statement, elaborate, literal_integer, walk
+from hdcalgebra.models import Model
+from hdcalgebra.prover.points import is_about_integers, solved_point
+from hdcalgebra.prover.search import Search, is_nowhere_defined
+from hdcalgebra.prover.verdict import Verdict
+
+if TYPE_CHECKING:
+    from hdcalgebra.prover.examples import Examples
+
+QUICK_WORK, LEMMA_WORK = 15_000, 150_000
+SECONDS_FOR_EXAMPLES = 2.0  # of processor time, before the long search for a proof and after it
+
+
+def prove(
+    claim: Statement,
+    model: Model | str,
+    let: Mapping[str, str] | None = None,
+    given: Statement | None = None,
+    exactly_when: Statement | None = None,
+) -> Verdict:
+    """Prove a claim for every dimension, refute it with exact numbers, or say why neither."""
+    return decide(elaborate(claim, model, let, given, exactly_when))
+
+
+def decide(problem: Problem) -> Verdict:
+    """The verdict on a claim whose meaning is fixed."""
+    if len(problem.sides) != 2:
+        raise InputError("A claim is an equality, left == right.", problem.text, (0, len(problem.text)))
+    if problem.is_statistical:
+        return _by_moments(problem)
+    search = Search(problem)
+    if theorem := search.run(QUICK_WORK, policies=1):
+        return verdict_of(theorem)
+    examples = _examples(problem)
+    found = examples.early()
+    if not found:
+        if theorem := search.run(MOST_WORK):
+            return verdict_of(theorem)
+        examples.deadline = time.thread_time() + SECONDS_FOR_EXAMPLES
+        found = examples.late()
+    if found:
+        reason = "" if found.differs else "The sides are equal here for all vectors."
+        return Verdict("refuted", problem, found.values, found.left, found.right, reason)
+    if not examples.tried:
+        _refuse_if_empty(problem)
+    stop = (
+        f"The search for a proof stopped at its budget of {MOST_WORK:,} units of work."
+        if search.out_of_budget
+        else f"No proof was found: {search.obstacle}."
+    )
+    return Verdict("unknown", problem, reason=f"{stop} {examples.summary()}")
+
+
+def confirms(problem: Problem, left: Node, right: Node) -> bool:
+    """Whether the checker proves two terms equal, for the names and kinds of a problem."""
+    lemma = replace(problem, sides=(left, right), given=None, exactly_when=None)
+    return Search(lemma).run(LEMMA_WORK) is not None
+
+
+def verdict_of(theorem: Theorem) -> Verdict:
+    """`proved`, once the claim is seen to be about something."""
+    problem = theorem.problem
+    total = all(map(_is_total, walk(*problem.sides)))
+    if problem.is_statistical or (total and not problem.given) or _examples(problem).has_value():
+        return Verdict("proved", problem, theorem=theorem)
+    _refuse_if_empty(problem)
+    if total and _has_large_point(problem):
+        return Verdict("proved", problem, theorem=theorem)
+    reason = "The sides are equal wherever the claim has a value, but no such point was found."
+    return Verdict("unknown", problem, reason=reason)
+
+
+def _examples(problem: Problem) -> "Examples":
+    from hdcalgebra.prover.examples import Examples  # a proof needs no NumPy
+
+    return Examples(problem, time.thread_time() + SECONDS_FOR_EXAMPLES)
+
+
+def _is_total(term: Node) -> bool:
+    """Whether an operation has a value wherever its arguments have one."""
+    from hdcalgebra.language.problem import is_integer
+
+    last = literal_integer(term.args[-1]) if term.args else None
+    match term.op:
+        case "raise":
+            positive = term.args[0].op == "d" or (literal_integer(term.args[0]) or 0) > 0
+            return positive or (last or 0) > 0
+        case "floordiv" | "mod":
+            return (bool(last) or term.args[1].op == "d") and is_integer(term.args[0], {})
+        case "member":
+            return term.args[0].op in ("number", "name")
+        case "power":
+            return last is not None
+        case "shift" | "permute" | "gcd" | "sum_over" | "bind_over":
+            return all(arg.is_vector or is_integer(arg, {}) for arg in term.args)
+    return term.op not in ("normalize", "cos", "reciprocal")
+
+
+def _has_large_point(problem: Problem) -> bool:
+    """Whether `given` is met at integers too large to evaluate vectors at."""
+    from hdcalgebra.language.integers import holds
+
+    if not is_about_integers(problem.given, problem) or problem.families:
+        return False
+    point = solved_point(problem, problem.given)
+    return point is not None and holds(problem.given, point, point["d"])
+
+
+def _refuse_if_empty(problem: Problem) -> None:
+    if problem.given:
+        solved_point(problem, problem.given)
+    if is_nowhere_defined(problem, LEMMA_WORK):
+        where = f" where {problem.given_text!r} holds" * bool(problem.given)
+        raise Undefined(
+            f"The claim has a value nowhere{where}: it always divides by zero, takes the root of "
+            "a negative number, or shifts by a fraction."
+        )
+
+
+def _by_moments(problem: Problem) -> Verdict:
+    from hdcalgebra.moments import compare
+
+    try:
+        return verdict_of(Theorem(problem, Proof([["moments"]], {})))
+    except NotProved:
+        found = compare(problem)
+    if found.status == "different":
+        return Verdict("refuted", problem, found.counterexample, found.left, found.right, found.reason)
+    return Verdict("unknown", problem, reason=found.reason or "The solver ran out of time.")

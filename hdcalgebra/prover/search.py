@@ -1,0 +1,159 @@
+"""Looks for the steps of a proof, by trying each kind of step on each goal."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from hdcalgebra.checker import NotProved, Proof, Theorem
+from hdcalgebra.checker.polynomials import Budget
+from hdcalgebra.checker.proofs import Step, first_goals, guarded, hint_name, take
+from hdcalgebra.checker.witnesses import Witnessed
+from hdcalgebra.errors import Undefined
+from hdcalgebra.language import Problem, literal_integer, walk
+from hdcalgebra.language.problem import VECTOR_KINDS
+from hdcalgebra.prover.hints import POLICIES, Oracle
+
+_DEEPEST = 5
+_MOST_VALUES, _MOST_RESIDUES, _MOST_ENTRIES, _MOST_WITNESSES = 64, 64, 36, 60
+
+
+@dataclass
+class Search:
+    """Tries the policies in turn. What has failed within its budget is not tried again."""
+
+    problem: Problem
+    failed: list[Oracle] = field(default_factory=list)
+    out_of_budget: bool = False
+    obstacle: str = ""
+
+    def run(self, units: int, policies: int = len(POLICIES)) -> Theorem | None:
+        """A theorem, if one is found within so many units of work."""
+        if self.problem.sides[0] is self.problem.sides[1] and not self.problem.exactly_when:
+            return Theorem(self.problem, Proof([["identical"]], {}))
+        budget, self.out_of_budget = Budget(units), False
+        for policy in POLICIES[:policies]:
+            if any(old.policy == policy or not old.would_differ(policy) for old in self.failed):
+                continue
+            oracle = Oracle(policy)
+            try:
+                return self.attempt(oracle, budget)
+            except NotProved as error:
+                self.obstacle = self.obstacle or str(error)
+            if budget.left < 0:
+                self.out_of_budget, self.obstacle = True, ""
+                return None
+            self.failed.append(oracle)
+        return None
+
+    def attempt(self, oracle: Oracle, budget: Budget) -> Theorem:
+        goals = guarded(lambda: first_goals(Witnessed(self.problem, oracle, budget)))
+        steps = [step for goal in goals for step in self.close(goal, _DEEPEST)]
+        used: dict[str, Any] = {}
+
+        def recorded(algebra: Any, question: str, subject: Any) -> Any:
+            if (answer := oracle.answers.get(name := hint_name(question, subject))) is not None:
+                used[name] = answer
+            return answer
+
+        if any(answer is not None for answer in oracle.answers.values()):
+            guarded(lambda: list(follow(Witnessed(self.problem, recorded, Budget(budget.units)), steps)))
+        return Theorem(self.problem, Proof(steps, used))
+
+    def close(self, goal: Witnessed, depth: int, tried: tuple[Step, ...] = ()) -> list[Step]:
+        """The steps that close a goal."""
+        first_failure = None
+        for step in self.steps(goal, depth):
+            if step in tried or goal.budget.left < 0:
+                continue
+            try:
+                goals = guarded(lambda step=step: take(goal, step))
+                splits = (*tried, step)
+                return [step, *(s for g in goals for s in self.close(g, depth - 1, splits))]
+            except NotProved as failure:
+                first_failure = first_failure or failure
+        raise first_failure or NotProved("no step applies")
+
+    def steps(self, goal: Witnessed, depth: int) -> Iterator[Step]:
+        problem = self.problem
+        if goal.equal:
+            yield ["normal_form"]
+            if 0 < math.prod(size.constant or 0 for size in goal.sizes) <= _MOST_ENTRIES:
+                yield ["entries"]
+        if depth <= 0:
+            return
+        names = [n for n in problem.names("integer", "count") if n not in problem.families]
+        unknowns = {name: goal.unknown(name) for name in (None, *names)}
+        unknowns = {name: p for name, p in unknowns.items() if p.constant is None}
+        for name, p in unknowns.items():
+            if -goal.least(p * -1) - goal.least(p) < _MOST_VALUES:
+                yield ["values", name]
+                return
+        if not goal.equal:
+            yield from itertools.islice(self.witnesses(), _MOST_WITNESSES)
+        for name in unknowns:
+            if 1 < (modulus := self.modulus(goal, name)) <= _MOST_RESIDUES:
+                yield ["residues", name, modulus]
+                return
+
+    def modulus(self, goal: Witnessed, name: str | None) -> int:
+        """The least common multiple of what an integer is divided by."""
+        problem, moduli = self.problem, [1]
+        for term in walk(*problem.sides, *problem.conditions):
+            if term.op in ("mod", "floordiv", "gcd", "power", "raise", "shift", "permute"):
+                inside = walk(*(arg for arg in term.args if not arg.is_vector))
+                if not any(p.op == "d" if name is None else p.value == name for p in inside):
+                    continue
+                if term.op in ("mod", "floordiv", "gcd"):
+                    numbers = term.args[term.op != "gcd" :]
+                    moduli += [literal_integer(number) or 1 for number in numbers]
+                elif term.op == "power" or literal_integer(term.args[0]) == -1:
+                    moduli.append(problem.model.levels or 2)
+                elif (d := math.prod(int(size.constant or 0) for size in goal.sizes)) and name:
+                    moduli.append(d if term.op == "shift" else math.lcm(*range(1, min(d, 7) + 1)))
+        return math.lcm(*moduli)
+
+    def witnesses(self) -> Iterator[Step]:
+        """Choices of special vectors: first the ones that leave a single vector free."""
+        problem = self.problem
+        vectors, moves = problem.names(*VECTOR_KINDS), problem.names("permutation")
+        patterns = [dict.fromkeys(vectors, choice) for choice in ("generic", "spike", "bipolar")]
+        for free, count in itertools.product(("generic", "spike", "bipolar"), (1, 2)):
+            for chosen in itertools.combinations(vectors[:6], count):
+                patterns.append(dict.fromkeys(vectors, "one") | dict.fromkeys(chosen, free))
+        patterns.append(dict.fromkeys(vectors, "one"))
+        fixed = dict.fromkeys(problem.names("unitary"), "one")
+        seen = []
+        for place, pattern in itertools.product((0, 1), patterns):
+            for move in ("identity", "shift") if moves else ("",):
+                step = ["witness", pattern | fixed | dict.fromkeys(moves, move), place]
+                if step not in seen:
+                    seen.append(step)
+                    yield step
+
+
+def follow(root: Witnessed, steps: list[Step]) -> Iterator[tuple[Witnessed, Step, int]]:
+    """Each step of a proof with its goal, and the number of goals that it leaves in its place."""
+    goals = first_goals(root)
+    for step in steps:
+        goal = goals[0]
+        goals[:1] = children = take(goal, step)
+        yield goal, step, len(children)
+
+
+def is_nowhere_defined(problem: Problem, units: int) -> bool:
+    """Whether the normal forms show that no values meet `given` and give both sides a value."""
+
+    def undefined(goal: Witnessed) -> bool:
+        try:
+            goal.difference()
+        except Undefined:
+            return True
+        return False
+
+    root = Witnessed(problem, Oracle(POLICIES[1]), Budget(units))
+    try:
+        return bool(guarded(lambda: all(map(undefined, first_goals(root)))))
+    except NotProved:
+        return False
