@@ -1,6 +1,8 @@
 """Runs generated code on the reference evaluator's values, and compares the results."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +17,19 @@ from hdcalgebra.language.problem import COMPLEX_KINDS, VECTOR_KINDS
 from hdcalgebra.reference import FLOATS
 
 SIDES = ("left", "right")
+
+# Held while a verdict is tested, since interning nodes and `ast.parse` are not thread-safe.
+TURN = threading.Lock()
+
+
+@contextmanager
+def _turn_passed() -> Iterator[None]:
+    """Lets another thread compare while this one waits for XLA."""
+    TURN.release()
+    try:
+        yield
+    finally:
+        TURN.acquire()
 
 
 @dataclass(frozen=True)
@@ -41,7 +56,7 @@ class Generated:
         jax_call = kernel if self.effort.jit else kernel.function
         call = jax_call if self.on_jax else kernel.with_numpy
         arguments = {name: self.stored(name, values[name]) for name in kernel.parameters}
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), _turn_passed() if self.on_jax else nullcontext():
             result = np.asarray(jax.device_get(call(**arguments, d=d)))
         if not term.is_vector:
             return FLOATS.array(result)[..., None]

@@ -6,16 +6,22 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from hdcalgebra.crosscheck.report import Cell, CheckReport, by_law
+from hdcalgebra.crosscheck.report import Cell, CheckReport, by_law, in_order
 from hdcalgebra.errors import InputError, printable
 from hdcalgebra.files import read_text, write_atomically
 from hdcalgebra.lawbook import Law
+from hdcalgebra.lawbook.relations import relations
 
 MARKER = "<!-- Written by `hdcalgebra check --write`. -->"
 _MOST_BYTES = 50_000_000
 _INTRODUCTION = (
     "Each page derives one law, or gives its counterexample, in each model. The certificates lie "
-    "beside it, and `hdcalgebra verify` replays them."
+    "beside it, and `hdcalgebra verify` replays them. A further page derives "
+    "[how the models relate](relations.md)."
+)
+_RELATIONS = (
+    "These follow from each model's definition, for every `d`. `z` is `x * y`, and indices wrap "
+    "round their axis. They span two models or two bases, so they have no certificates."
 )
 
 
@@ -36,7 +42,7 @@ def proof_files(report: CheckReport) -> dict[str, str]:
             statuses = ("proved", "refuted", "unknown")
             models = [_models(c for c in cells if c.verdict.status == s) for s in statuses]
             index.append(f"| [{_text(law.name)}]({stem}.md) | {' | '.join(models)} |")
-    return {"README.md": "\n".join(index) + "\n", **files}
+    return {"README.md": "\n".join(index) + "\n", "relations.md": _relations(report), **files}
 
 
 def write_proofs(report: CheckReport, folder: Path) -> None:
@@ -56,6 +62,14 @@ def _page(law: Law, cells: list[Cell]) -> str:
     for cell in cells:
         parts += [f"## {_text(cell.model.name)}", cell.verdict.markdown().strip()]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _relations(report: CheckReport) -> str:
+    parts = [MARKER, "# How the models relate", _RELATIONS]
+    for model in in_order(cell.model for cell in report.cells):
+        if found := relations(model).values():
+            parts += [f"## {_text(model.name)}", *(relation.markdown() for relation in found)]
+    return "\n\n".join(parts) + "\n"
 
 
 def _models(cells: Iterable[Cell]) -> str:

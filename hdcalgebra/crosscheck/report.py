@@ -81,6 +81,12 @@ def by_law(cells: Iterable[Cell]) -> list[tuple[Law, list[Cell]]]:
     return [(law, list(row)) for law, row in groupby(cells, lambda cell: cell.law)]
 
 
+def in_order(models: Iterable[Model]) -> list[Model]:
+    """Each model once: the built-in ones first, and the rest by name."""
+    used = set(models)
+    return [model for model in BUILT_IN if model in used] + sorted(used - {*BUILT_IN}, key=str)
+
+
 @dataclass(frozen=True, repr=False)
 class CheckReport:
     """The result of `check`. It is truthy if every expectation is met and no test disagrees."""
@@ -149,9 +155,7 @@ class CheckReport:
     def _tables(self) -> Iterable[tuple[str, list[Model], list[tuple[Law, list[Cell | None]]]]]:
         for (_, title), group in groupby(self.cells, lambda cell: (cell.law.path, cell.law.title)):
             cells = list(group)
-            used = dict.fromkeys(cell.model for cell in cells)
-            models = [model for model in BUILT_IN if model in used]
-            models += sorted((model for model in used if model not in BUILT_IN), key=str)
+            models = in_order(cell.model for cell in cells)
             rows = [(law, {cell.model: cell for cell in row}) for law, row in by_law(cells)]
             yield title, models, [(law, [*map(row.get, models)]) for law, row in rows]
 

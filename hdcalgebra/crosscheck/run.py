@@ -59,8 +59,7 @@ def check_cases(
         raise InputError("None of these laws has a meaning in the chosen models.")
     if symbolic:
         return CheckReport(tuple(cells))
-    # XLA and NumPy release the interpreter, so one thread compiles while the other compares.
-    pool = ThreadPoolExecutor(2)
+    pool = ThreadPoolExecutor(2)  # one thread compiles while the other compares
     try:
         tested = pool.map(_tester(effort), cells)
         return CheckReport(tuple(_reported("Testing", tested, len(cells), progress)))
@@ -87,12 +86,13 @@ def _decide(case: Case) -> Cell | None:
 
 def _tester(effort: Effort) -> Callable[[Cell], Cell]:
     # Loaded here, since a symbolic check needs neither JAX nor Hypothesis.
-    from hdcalgebra.crosscheck import identities, statistics
+    from hdcalgebra.crosscheck import generated, identities, statistics
 
     def tested(cell: Cell) -> Cell:
         compare = statistics.compare if cell.problem.is_statistical else identities.compare
         try:
-            evidence = compare(cell.problem, cell.verdict, effort)
+            with generated.TURN:
+                evidence = compare(cell.problem, cell.verdict, effort)
         except Disagreement as error:
             evidence = Evidence("disagrees", note=str(error))
         except Error as error:
