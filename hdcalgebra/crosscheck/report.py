@@ -58,7 +58,6 @@ class Cell:
         return self.verdict.status + "!" * (not self.ok)
 
     def to_json(self) -> dict[str, Any]:
-        verdict = self.verdict.to_json()
         return {
             "law": self.law.name,
             "file": str(self.law.path),
@@ -66,10 +65,7 @@ class Cell:
             "claim": self.law.claim,
             "model": self.model.name,
             "expected": self.expected,
-            **{
-                key: verdict.get(key)
-                for key in ("status", "counterexample", "left", "right", "reason")
-            },
+            **self.verdict.outcome_json(),
             "numeric": self.evidence and asdict(self.evidence),
             "ok": self.ok,
             "fault": self.fault,

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -112,11 +113,26 @@ def _document(source: _Source) -> dict[str, object]:
         if not place:
             raise InputError(f"{source.path}: Not valid TOML: {error}.") from None
         line, column = int(place[1]), int(place[2])
+        text = source.lines[line - 1]
         raise InputError(
-            f"{source.path}:{line}: Not valid TOML: {str(error)[: place.start()]}.",
-            text=source.lines[line - 1],
+            f"{source.path}:{line}: Not valid TOML: {str(error)[: place.start()]}."
+            + _advice(text[column - 1 : column]),
+            text=text,
             span=(column - 1, column),
         ) from None
+
+
+def _advice(character: str) -> str:
+    """What to do about the character at which TOML stops."""
+    if character == "\r":
+        return " Save the file with LF or CRLF line ends."
+    if character == "`":
+        return " Remove the Markdown backticks."
+    if character.isalpha():
+        return " Put text, and a name with accents or spaces, in quotes."
+    if not character.isascii():
+        return f" Replace the {unicodedata.name(character, 'character').lower()} with plain ASCII."
+    return ""
 
 
 def _unknown_key(key: str, known: tuple[str, ...]) -> str:
