@@ -70,7 +70,7 @@ def confirms(problem: Problem, left: Node, right: Node) -> bool:
 def verdict_of(theorem: Theorem) -> Verdict:
     """`proved`, once the claim is seen to be about something."""
     problem = theorem.problem
-    total = all(map(_is_total, walk(*problem.sides)))
+    total = all(map(is_total, walk(*problem.sides)))
     if problem.is_statistical or (total and not problem.given) or _examples(problem).has_value():
         return Verdict("proved", problem, theorem=theorem)
     _refuse_if_empty(problem)
@@ -86,7 +86,7 @@ def _examples(problem: Problem) -> "Examples":
     return Examples(problem, time.thread_time() + SECONDS_FOR_EXAMPLES)
 
 
-def _is_total(term: Node) -> bool:
+def is_total(term: Node) -> bool:
     """Whether an operation has a value wherever its arguments have one."""
     from hdcalgebra.language.problem import is_integer
 
