@@ -53,7 +53,10 @@ def fingerprint(model: Model) -> str:
     rules = [
         [
             [str(p.coefficient), list(map(str, p.bound))]
-            + [[e.operand, e.conjugate, [[*f.coefficients, f.offset] for f in e.index]] for e in p.entries]
+            + [
+                [e.operand, e.conjugate, [[*f.coefficients, f.offset] for f in e.index]]
+                for e in p.entries
+            ]
             + [[str(size), *f.coefficients, f.offset] for size, f in p.deltas]
             for p in rule
         ]
@@ -73,7 +76,9 @@ def replay(certificate: Any, model_named: Callable[[str], Model]) -> Theorem:
             f"release reads version {VERSION}. A later release of hdcalgebra may read it."
         )
     require(set(certificate) == set(_FIELDS), "a field was added or removed")
-    require(all(isinstance(certificate[k], kind) for k, kind in _FIELDS.items()), "a field is damaged")
+    require(
+        all(isinstance(certificate[k], kind) for k, kind in _FIELDS.items()), "a field is damaged"
+    )
     content = {key: value for key, value in certificate.items() if key != "checksum"}
     require(checksum(content) == certificate["checksum"], "it was altered: the checksum differs")
     model = model_named(content["model"])

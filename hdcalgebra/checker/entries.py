@@ -50,7 +50,9 @@ class Entries(Terms):
         step = shift if by == SHIFT else (self.permutations or {})[by]
         period = len(points) if by == SHIFT else math.factorial(len(points))
         count = self.residue(times, ONE * period).constant
-        point = tuple(self.residue(self.offset(f), n).constant for n, f in zip(self.sizes, index, strict=True))
+        point = tuple(
+            self.residue(self.offset(f), n).constant for n, f in zip(self.sizes, index, strict=True)
+        )
         if count is None or None in point:
             return None
         place = points.index(point)  # type: ignore[arg-type]

@@ -108,4 +108,6 @@ class Integers(Scalars):
             return ONE * math.gcd(int(a.constant), int(b.constant))
         if not (a and b):
             return self.integer(self.absolute(a + b, 1))
-        return self.term((self.atom(("gcd", *sorted((a, b), key=repr)), values="whole", least=0), 1))
+        return self.term(
+            (self.atom(("gcd", *sorted((a, b), key=repr)), values="whole", least=0), 1)
+        )

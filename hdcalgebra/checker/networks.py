@@ -274,4 +274,6 @@ class Networks(Integers):
                 return self.power(self.within(atom, self.conjugate, set()), e)
             case "conjugate", inner:
                 return self.of(inner, e)
-        return self.of(self.atom(("conjugate", atom), [atom], values="complex", varies=facts.varies), e)
+        return self.of(
+            self.atom(("conjugate", atom), [atom], values="complex", varies=facts.varies), e
+        )

@@ -45,7 +45,9 @@ def take(goal: Witnessed, step: Step) -> list[Witnessed]:
         goals: list[Witnessed] = getattr(goal, f"by_{step[0]}")(*step[1:])
     except Undefined:
         require(goal.equal and step[0] in STEPS[:2], "a side is undefined")
-        require(not goal.problem.names("permutation") or step[0] != "entries", "a side is undefined")
+        require(
+            not goal.problem.names("permutation") or step[0] != "entries", "a side is undefined"
+        )
         return []  # there is no value here at which both sides are defined
     return goals
 

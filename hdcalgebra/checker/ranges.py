@@ -37,7 +37,9 @@ class Ranges(Unitary):
         for p, c in terms:
             usual = {"values": "real" if self.is_real(p) else "complex"}
             varies = kind == "folded" or self.varies(p)
-            parts.append(self.of(self.atom((kind, bound, p, stop), varies=varies, **usual | facts)) * c)
+            parts.append(
+                self.of(self.atom((kind, bound, p, stop), varies=varies, **usual | facts)) * c
+            )
         return total(parts)
 
     def sum(self, body: Poly, index: int, stop: Poly) -> Poly:

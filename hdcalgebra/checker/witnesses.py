@@ -25,10 +25,14 @@ class Witnessed(Goal):
         if choice == "one":
             one, x = self.one(), super().variable("", "real", None)
             unitary = kind == "unitary" and self.bind(x, one, self.inverse(one)) == x
-            require(unbounded or unitary or (kind != "unitary" and one == ONE), "one is not of its kind")
+            require(
+                unbounded or unitary or (kind != "unitary" and one == ONE), "one is not of its kind"
+            )
             return one
         require(kind != "unitary", "the entries of a unitary vector are not free")
-        x = super().variable(name, "bipolar" if choice == "bipolar" and unbounded else kind, subscript)
+        x = super().variable(
+            name, "bipolar" if choice == "bipolar" and unbounded else kind, subscript
+        )
         if choice != "spike":
             return x
         origin = self.network(map(self.delta, self.sizes, self.here), {})

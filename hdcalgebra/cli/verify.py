@@ -12,7 +12,9 @@ from hdcalgebra.prover.replaying import Rejected, read_certificates, verify_one
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @click.option("--claim", help="Reject a certificate of any other claim.")
 @_options.model_option
 @_options.let_option
@@ -45,7 +47,10 @@ def command(
             line = str(rejection)
             results.append({"place": place, "status": "rejected", "reason": line})
         else:
-            line, facts = verdict.text(steps=False), {"claim": verdict.statement, "model": verdict.model}
+            line, facts = (
+                verdict.text(steps=False),
+                {"claim": verdict.statement, "model": verdict.model},
+            )
             results.append({"place": place, "status": "proved", **facts})
         if not as_json:
             click.echo(printable(line))

@@ -35,7 +35,9 @@ def prove(
 def decide(problem: Problem) -> Verdict:
     """The verdict on a claim whose meaning is fixed."""
     if len(problem.sides) != 2:
-        raise InputError("A claim is an equality, left == right.", problem.text, (0, len(problem.text)))
+        raise InputError(
+            "A claim is an equality, left == right.", problem.text, (0, len(problem.text))
+        )
     if problem.is_statistical:
         return _by_moments(problem)
     search = Search(problem)
@@ -135,5 +137,7 @@ def _by_moments(problem: Problem) -> Verdict:
     except NotProved:
         found = compare(problem)
     if found.status == "different":
-        return Verdict("refuted", problem, found.counterexample, found.left, found.right, found.reason)
+        return Verdict(
+            "refuted", problem, found.counterexample, found.left, found.right, found.reason
+        )
     return Verdict("unknown", problem, reason=found.reason or "The solver ran out of time.")

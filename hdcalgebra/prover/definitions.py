@@ -47,14 +47,9 @@ class Letters:
 def moved_place(by: str | None, times: Formula, place: Place, rank: int) -> Place:
     """The place from which a shift or a permutation takes an entry."""
     if not by and rank == 1:
-        return [f.plus([place[0], _negated(times)])]
+        return [f.index_sum([(1, place[0]), (-1, times)])]
     move = f.name(by) if by else Formula("ρ", r"\rho")
-    return [f.applied(f.power(move, _negated(times)), place)]
-
-
-def _negated(part: Formula) -> Formula:
-    single = part.text[0] == "-" and " " not in part.text
-    return Formula(part.text[1:], part.latex[1:]) if single else f.negative(part)
+    return [f.applied(f.power(move, f.index_sum([(-1, times)])), place)]
 
 
 def axis_of(place: Place, axis: int, rank: int) -> Formula:
@@ -132,7 +127,9 @@ class Expander:
                 value = self(operand, at, taken + len(bound))
                 turned = entry.conjugate and is_complex(operand, problem.kinds)
                 factors.append(f.call("conj", value) if turned else value)
-            terms.append(f.times([self.constant(product.coefficient), f.over(bound, f.times(factors))]))
+            terms.append(
+                f.times([self.constant(product.coefficient), f.over(bound, f.times(factors))])
+            )
         return f.plus(terms)
 
     def constant(self, expr: sympy.Expr) -> Formula:
@@ -143,5 +140,4 @@ class Expander:
 
 
 def _affine(form: Affine, indices: Sequence[Formula]) -> Formula:
-    terms = sorted(zip(form.coefficients, indices, strict=True), key=lambda term: term[0] < 0)
-    return f.plus([*(f.scaled(c, [index]) for c, index in terms if c), f.number(form.offset)])
+    return f.index_sum([*zip(form.coefficients, indices, strict=True), (1, f.number(form.offset))])

@@ -51,7 +51,10 @@ def factorised(p: Poly, budget: Budget) -> list[Poly] | None:
 
     def back(factor: sympy.Poly) -> Poly:
         return collect(
-            (tuple((a, Fraction(e, root[a])) for a, e in zip(atoms, powers, strict=True) if e), int(c))
+            (
+                tuple((a, Fraction(e, root[a])) for a, e in zip(atoms, powers, strict=True) if e),
+                int(c),
+            )
             for powers, c in factor.terms()
         )
 

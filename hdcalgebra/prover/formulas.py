@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from hdcalgebra.errors import TooLarge
@@ -20,6 +20,7 @@ class Formula:
     latex: str
     level: int = ATOM
     open_ended: bool = False
+    terms: tuple["Formula", ...] = field(default=(), compare=False)  # those of a sum
 
     def __post_init__(self) -> None:
         if len(self.text) > LONGEST:
@@ -54,11 +55,25 @@ def negative(part: Formula) -> Formula:
 
 
 def plus(parts: Iterable[Formula]) -> Formula:
-    first, *rest = [part for part in parts if part.text != "0"] or [number(0)]
+    terms = tuple(term for part in parts if part.text != "0" for term in part.terms or [part])
+    first, *rest = terms or [number(0)]
     for part in rest:
         sign, skip = (" - ", 1) if part.text[0] == "-" else (" + ", 0)
-        first = Formula(first.text + sign + part.text[skip:], first.latex + sign + part.latex[skip:], SUM)
-    return first
+        first = Formula(
+            first.text + sign + part.text[skip:], first.latex + sign + part.latex[skip:], SUM
+        )
+    return replace(first, terms=terms) if rest else first
+
+
+def index_sum(parts: Iterable[tuple[int, Formula]]) -> Formula:
+    """An integer combination of indices, multiplied out, with the positive terms first."""
+    terms = []
+    for c, part in parts:
+        for term in (part.terms or [part]) if c and part.text != "0" else ():
+            flipped = term.text[0] == "-"
+            bare = Formula(term.text[1:], term.latex[1:], PRODUCT) if flipped else term
+            terms.append(scaled(-c if flipped else c, [bare]))
+    return plus(sorted(terms, key=lambda term: term.text[0] == "-"))
 
 
 def times(parts: Iterable[Formula]) -> Formula:
@@ -84,6 +99,12 @@ def scaled(c: int | Fraction, parts: Iterable[Formula]) -> Formula:
 def power(base: Formula, exponent: Formula) -> Formula:
     if exponent.text == "1":
         return base
+    if exponent.text in ("-1", "-1/2"):
+        below = (base if exponent.text == "-1" else power(base, number(Fraction(1, 2)))).at_least(
+            POWER
+        )
+        inside = base.latex if exponent.text == "-1" else below.latex
+        return Formula(f"(1/{below.text})", rf"\frac{{1}}{{{inside}}}", POWER)
     if exponent.text == "1/2":
         return Formula(f"sqrt({base.text})", rf"\sqrt{{{base.latex}}}")
     base, small = base.at_least(ATOM), exponent.latex

@@ -148,7 +148,11 @@ class Oracle:
             return None
         if inner[first] == own:
             swapped = algebra.swapped(monomial, index, stop, first)
-            return first if digest(swapped) < digest(algebra.binder("sum", body, index, stop)) else None
+            return (
+                first
+                if digest(swapped) < digest(algebra.binder("sum", body, index, stop))
+                else None
+            )
         return first
 
     def reindex(self, algebra: Terms, subject: tuple[Poly, int]) -> list[Any] | None:

@@ -49,7 +49,11 @@ def assumptions(problem: Problem) -> list[Line]:
         words = _KINDS.get(kind, kind)
         if model.levels and kind == model.draw.kind:
             words = "any bits" if model.levels == 2 else f"any residues modulo {model.levels}"
-        if problem.is_statistical and kind in VECTOR_KINDS and kind not in ("gaussian", "dirichlet"):
+        if (
+            problem.is_statistical
+            and kind in VECTOR_KINDS
+            and kind not in ("gaussian", "dirichlet")
+        ):
             words = f"independent random draws ({kind})"
         shown = [f.name(name[:24]) for name in names[:_MOST_NAMES]]
         more = f" and {len(names) - len(shown):,} more" * (len(names) > len(shown))
@@ -112,7 +116,9 @@ def _definitions(root: Traced) -> Iterator[Line]:
     if model.levels == 2:
         yield line("Read a bit b as the sign (-1)^b. XOR is then a product, and a majority a sign.")
     elif model.levels:
-        yield line(f"Read a residue b as the phase exp(2πi b/{model.levels}), so that adding multiplies.")
+        yield line(
+            f"Read a residue b as the phase exp(2πi b/{model.levels}), so that adding multiplies."
+        )
     x, y = (node("vector", value=name) for name in "xy")
     plain = replace(problem, kinds={**problem.kinds, **dict.fromkeys("xy", model.draw.kind)})
     terms = [node("bind", x, y)] * bool(used & {"bind", "power", "bind_over"})
@@ -138,10 +144,13 @@ def _case(goal: Traced) -> Line:
         with suppress(TooLarge):
             if isinstance(gap, Poly):
                 low = Poly({(): -gap[()]}) if () in gap else Poly()
-                sides = [goal.notation.poly(p) for p in (gap + low, low)][:: 1 if relation == "==" else -1]
+                sides = [goal.notation.poly(p) for p in (gap + low, low)][
+                    :: 1 if relation == "==" else -1
+                ]
             else:
                 terms = gap.args[1].args[1], gap.args[0]
                 sides = [Formula(show(term), latex(term)) for term in terms]
+                sides = sides[::-1] if terms[0].op == "number" and relation == "!=" else sides
             facts.append(f.joined(sides[0], *signs[relation], sides[1]))
     where = _readable(lambda: f.listed(facts)) if facts else []
     aim = "The sides are to be equal." if goal.equal else "The sides must be able to differ."
@@ -156,10 +165,18 @@ def _told(goal: Traced, step: Step, count: int, in_full: bool) -> list[Line]:
         case "values":
             return [line("Go through the values of ", cast(Formula, name), f". {cases}")]
         case "residues":
-            return [line("Go through the remainders of ", cast(Formula, name), f" modulo {step[2]}. {cases}")]
+            return [
+                line(
+                    "Go through the remainders of ",
+                    cast(Formula, name),
+                    f" modulo {step[2]}. {cases}",
+                )
+            ]
         case "entries":
             every = ", for every permutation" * bool(goal.problem.names("permutation"))
-            return [line(f"The dimension is fixed. Written out entry by entry{every}, the sides agree.")]
+            return [
+                line(f"The dimension is fixed. Written out entry by entry{every}, the sides agree.")
+            ]
         case "witness":
             return [_witness(step[1], cases)]
     if not in_full:
@@ -203,7 +220,9 @@ def _normal_forms(goal: Traced) -> Iterator[Line]:
     left, right = (_readable(lambda p=p: goal.notation.poly(p)) for p in forms)  # type: ignore[misc]
     if forms[0] != forms[1]:
         words = "Over a common denominator the difference of the two sides is 0."
-        yield line(words + " They are" * bool(left and right), shown=left + right if left and right else ())
+        yield line(
+            words + " They are" * bool(left and right), shown=left + right if left and right else ()
+        )
     elif left:
         yield line("So both sides come to", shown=left)
     else:

@@ -28,7 +28,9 @@ class Notation:
         return f.plus(term[2] for term in sorted(terms, key=lambda t: (*t[:2], t[2].text)))
 
     def monomial(self, monomial: Monomial) -> list[Formula]:
-        powers = [(self.algebra.atoms[a].varies, f.power(self.atom(a), f.number(e))) for a, e in monomial]
+        powers = [
+            (self.algebra.atoms[a].varies, f.power(self.atom(a), f.number(e))) for a, e in monomial
+        ]
         return [p for _, p in sorted(powers, key=lambda p: (p[1].open_ended, p[0], p[1].text))]
 
     def atom(self, atom: int) -> Formula:
@@ -39,7 +41,9 @@ class Notation:
             case ("m",):
                 return self.letters.side
             case "index", role, k:
-                return f.name(f"{next(self.letters.unused('hg' if role == 'bound' else 'gh'))}{k or ''}")
+                return f.name(
+                    f"{next(self.letters.unused('hg' if role == 'bound' else 'gh'))}{k or ''}"
+                )
             case "variable", name, _, subscript:
                 whole = f.name(name) if subscript is None else f.member(name, self.poly(subscript))
                 return f.entry(whole, self.place) if facts.varies else whole
@@ -85,14 +89,14 @@ class Notation:
             place = [self.form(form, names) for form in index]
             inner = replace(self, place=self.place if index == self.algebra.here else place)
             inner = replace(inner, taken=self.taken + len(names))
-            parts.append(f.power(inner.atom(leaf), f.number(e)) if leaf > 0 else f.call("δ", *place))
+            parts.append(
+                f.power(inner.atom(leaf), f.number(e)) if leaf > 0 else f.call("δ", *place)
+            )
         return f.over(list(names.values()), f.times(parts))
 
     def form(self, form: Form, names: dict[int, Formula]) -> Formula:
-        terms = [
-            f.scaled(c, [names[v] if v < 0 else axis_of(self.place, v, self.letters.rank)])
-            for v, c in sorted(form, reverse=True)
-            if v < MOST_AXES
+        free = [
+            (c, axis_of(self.place, v, self.letters.rank)) for v, c in form if 0 <= v < MOST_AXES
         ]
-        offset = self.poly(self.algebra.offset(form))
-        return f.plus(sorted([*terms, offset], key=lambda term: term.text[0] == "-"))
+        bound = sorted(((c, names[v]) for v, c in form if v < 0), key=lambda term: term[1].text)
+        return f.index_sum([*free, *bound, (1, self.poly(self.algebra.offset(form)))])

@@ -41,7 +41,8 @@ def later_dimensions(problem: Problem, start: int) -> list[int]:
 
 def is_about_integers(condition: Node | None, problem: Problem) -> bool:
     return condition is None or not any(
-        term.is_vector or (term.op in ("name", "member") and problem.kinds.get(term.value) == "scalar")
+        term.is_vector
+        or (term.op in ("name", "member") and problem.kinds.get(term.value) == "scalar")
         for term in walk(condition)
     )
 
@@ -90,12 +91,16 @@ def _by_rank(choices: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
                 yield tuple(c[place] for c, place in zip(choices, places, strict=True))
 
 
-def _choices(problem: Problem, name: str, d: int, notable: list[int], rng: random.Random) -> list[Any]:
+def _choices(
+    problem: Problem, name: str, d: int, notable: list[int], rng: random.Random
+) -> list[Any]:
     kind = problem.kinds[name]
     if kind == "permutation":
         places = list(range(d))
         cycles = [(*places[1:n], 0, *places[n:]) for n in (d, 2, d - 1) if 0 < n <= d]
-        others = itertools.permutations(places) if d < 4 else (rng.sample(places, d) for _ in "abcdef")
+        others = (
+            itertools.permutations(places) if d < 4 else (rng.sample(places, d) for _ in "abcdef")
+        )
         return list(dict.fromkeys([*cycles, *map(tuple, others)]))
     if kind == "count":
         values = [*range(1, 9), *(n for n in (*notable, d, d + 1) if 0 < n <= 200)]

@@ -58,7 +58,9 @@ class Search:
             return answer
 
         if any(answer is not None for answer in oracle.answers.values()):
-            guarded(lambda: list(follow(Witnessed(self.problem, recorded, Budget(budget.units)), steps)))
+            guarded(
+                lambda: list(follow(Witnessed(self.problem, recorded, Budget(budget.units)), steps))
+            )
         return Theorem(self.problem, Proof(steps, used))
 
     def close(self, goal: Witnessed, depth: int, tried: tuple[Step, ...] = ()) -> list[Step]:

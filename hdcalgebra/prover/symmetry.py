@@ -20,7 +20,9 @@ def inner_atoms(algebra: Terms, atom: int) -> Iterator[int]:
         yield (atom := stack.pop())
         kind, *key = algebra.atoms[atom].key
         inside = atoms_of(*(part for part in key if isinstance(part, Poly)))
-        inside.update(algebra.parts(key[0]) if kind == "net" else key if kind == "conjugate" else ())
+        inside.update(
+            algebra.parts(key[0]) if kind == "net" else key if kind == "conjugate" else ()
+        )
         algebra.budget.spend(1 + len(inside))
         stack += sorted(inside - seen)
         seen |= inside

@@ -38,6 +38,8 @@ class Traced(Witnessed):
         self.notes = Notes()
         super().__init__(problem, hints, budget)
         self.letters = Letters(problem, len(self.sizes))
+        if problem.names("unitary"):
+            self.is_orthogonal()  # settled now, so that it leaves no notes
 
     @property
     def notation(self) -> Notation:
@@ -63,7 +65,9 @@ class Traced(Witnessed):
         for atom, each in exponents.items():
             facts = self.atoms[atom]
             if facts.period == 2:
-                self.say("An entry that is +1 or -1 squares to 1, so equal factors cancel in pairs.")
+                self.say(
+                    "An entry that is +1 or -1 squares to 1, so equal factors cancel in pairs."
+                )
             elif facts.period > 2 and sum(each) >= facts.period:
                 self.say(f"A phase with {facts.period} levels has 1 as its power {facts.period}.")
             elif facts.values == "phase" and min(each) < 0 < max(each):
@@ -94,7 +98,11 @@ class Traced(Witnessed):
         if not summed(factors):
             return line("A sum of equal terms is their number times one of them:", shown=shown)
         if len(summed(merged)) > sum(len(self.indices_in(atom)) for m in result for atom, _ in m):
-            why = "Only one term is left where δ is not zero:" if merged[0][0] < 0 else "This gives"
+            why = (
+                "Only one term is left where δ is not zero:"
+                if merged[0][0] < 0
+                else "By that rule,"
+            )
             return line(why, shown=shown)
         # The last factors follow each index through the change.
         probes = [(0, 1, (((j, 1),),)) for j in summed(merged)]
@@ -139,7 +147,11 @@ class Traced(Witnessed):
 
             def congruence() -> Line:
                 a, b, n = map(self.notation.poly, (p, rest, modulus))
-                return line("Indices wrap around: ", f.joined(a, "≡", r"\equiv", b), " modulo ", n, ".")
+                if "floor" in a.text + b.text:
+                    return line("Indices wrap around, so a multiple of ", n, " drops out.")
+                return line(
+                    "Indices wrap around: ", f.joined(a, "≡", r"\equiv", b), " modulo ", n, "."
+                )
 
             self.notes.add("residue", congruence, 2)
         return rest

@@ -51,7 +51,9 @@ class Trials:
     @cached_property
     def pools(self) -> dict[str, Pool]:
         problem = self.problem
-        numbers = constants(*problem.conditions, *(problem.sides if problem.names("scalar") else ()))
+        numbers = constants(
+            *problem.conditions, *(problem.sides if problem.names("scalar") else ())
+        )
         near = (x for n in numbers[:4] if n < 1e9 for x in (n, -n, n + 1, n - 1, 1 / n))
         extra = tuple(dict.fromkeys(near))
         names = [name for name in problem.names(*VECTOR_KINDS, "scalar") if name not in self.fixed]
@@ -63,7 +65,9 @@ class Trials:
         model, terms = self.problem.model, list(walk(*self.problem.sides))
         side, members = model.side(self.d), max(self.sizes.values(), default=1)
         depth = max((len(product.bound) for product in model.rules.bind), default=0)
-        bindings = sum(len(term.args) for term in terms if term.op in ("bind", "power", "bind_over"))
+        bindings = sum(
+            len(term.args) for term in terms if term.op in ("bind", "power", "bind_over")
+        )
         return self.d * max(members, 1) * (len(terms) + bindings * side**depth)
 
     def shape(self, name: str) -> tuple[int, ...]:
@@ -79,7 +83,9 @@ class Trials:
         picks = {}
         for name, values in self.pools.items():
             count, shape = len(values.exact), self.shape(name)
-            top = np.minimum(count, (2.5 + reach * count).astype(int)).reshape(-1, *[1] * len(shape))
+            top = np.minimum(count, (2.5 + reach * count).astype(int)).reshape(
+                -1, *[1] * len(shape)
+            )
             chance = rng.random((rows, *shape)) ** lean.reshape(top.shape)
             picks[name] = np.minimum((chance * top).astype(int), top - 1)
         return picks
@@ -95,7 +101,9 @@ class Trials:
                 counts = np.isfinite(gap).all(axis=-1) & _met(self.problem.given, evaluator)
             except Undefined:
                 gap, counts = np.zeros(1), np.False_
-        return np.broadcast_to(counts, rows), np.broadcast_to(counts & (gap != 0).any(axis=-1), rows)
+        return np.broadcast_to(counts, rows), np.broadcast_to(
+            counts & (gap != 0).any(axis=-1), rows
+        )
 
     def simplest(self, picks: Picks, chosen: Array, most: int) -> Iterator[Picks]:
         """The simplest chosen row, then others from across the batch."""

@@ -88,7 +88,10 @@ class Verdict:
         """The verdict for a terminal."""
         lines = [f"{self.status} in {self.model}: {self.statement}"]
         if self and steps:
-            lines += [_wrapped(text, "  Assumes: " if not k else "") for k, text in enumerate(self.assumptions)]
+            lines += [
+                _wrapped(text, "  Assumes: " if not k else "")
+                for k, text in enumerate(self.assumptions)
+            ]
             lines += [_wrapped(text, f"{k:>3}. ") for k, text in enumerate(self.steps, 1)]
         if self.counterexample is not None:
             values = [f"{name} = {_shown(value)}" for name, value in self._named().items()]
@@ -112,7 +115,9 @@ class Verdict:
             parts += ["Assumes:", "\n".join(f"- {line.markdown}" for line in assumptions(problem))]
             parts += [f"**{k}.** {line.markdown}" for k, line in enumerate(self._lines, 1)]
         if self.counterexample is not None:
-            values = (f"${latex_name(n)} = {_typeset(value)}$" for n, value in self._named().items())
+            values = (
+                f"${latex_name(n)} = {_typeset(value)}$" for n, value in self._named().items()
+            )
             more = ", ..." * (len(self.counterexample) > _MOST_NAMES)
             parts.append(f"At {', '.join(values)}{more}:")
             sides = {"left": self.left, "right": self.right}
@@ -166,7 +171,12 @@ def _wrapped(text: str, label: str) -> str:
     words, *formulas = text.split("\n")
     indent = " " * len(label)
     filled = textwrap.fill(
-        words, _WIDTH, initial_indent=label, subsequent_indent=indent, break_long_words=False
+        words,
+        _WIDTH,
+        initial_indent=label,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
     )
     return "\n".join([filled, *(f"{indent}  {formula}" for formula in formulas)])
 
