@@ -126,7 +126,7 @@ class Asymptotics:
         try:
             return self.exact(self.expander.expand(term))
         except Unsupported:
-            if not any(part.op in ("norm", "normalize", "cos", "raise") for part in walk(term)):
+            if not norms.holds_norm(term):
                 raise
             self.narrator.forget(mark)
         self.formal |= not norms.is_tame(term)
@@ -156,10 +156,9 @@ class Asymptotics:
 
     def moment(self, noises: tuple[int, ...]) -> Series:
         if noises not in self.moments:
-            *others, last = [ONE, ONE, *(self.noises[k].centred for k in noises)]
-            self.moments[noises] = self.exact(
-                self.averager.mean(reduce(self.ring.times, others), last)
-            )
+            factors = [ONE, *(self.noises[k].centred for k in noises)]
+            others = reduce(self.ring.times, factors[:-1], ONE)
+            self.moments[noises] = self.exact(self.averager.mean(others, factors[-1]))
         return self.moments[noises]
 
     def bound(self, noises: tuple[int, ...]) -> Size:

@@ -92,7 +92,8 @@ def _branches(expr: sp.Expr, known: list[sp.Basic]) -> list[_Branch]:
 def _condition(switch: sp.Expr, value: sp.Expr, printer: StrPrinter | LatexPrinter) -> str:
     typeset = isinstance(printer, LatexPrinter)
     if isinstance(switch, Gcd | Divides) and switch.args[0] == 2:
-        return printer.doprint(switch.args[1]) + (r"\text{ is even}" if typeset else " is even")
+        even = r"\text{ is even}" if typeset else " is even"
+        return f"{printer.doprint(switch.args[1])}{even}"
     if isinstance(switch, Indicator):
         return switch.condition(printer, value == 1)
     return f"{printer.doprint(switch)} {'=' if typeset else '=='} {value}"

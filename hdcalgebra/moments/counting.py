@@ -82,7 +82,7 @@ def _over_ranges(
                 (dict(form)[v], b.subs(index, 0)) for form, b in bounds.items() if form not in outer
             ]
             low = sp.Max(*(-sp.floor(rest / c) for c, rest in ends if c > 0))
-            high = sp.Min(*(sp.floor(-rest / c) for c, rest in ends if c < 0))
+            high = sp.Min(*(sp.floor(-rest / c) + 1 for c, rest in ends if c < 0)) - 1
             return _over_ranges(_between(body, index, low, high), others, outer)
     raise NeedsNumbers("These nested ranges have no closed form here.")
 

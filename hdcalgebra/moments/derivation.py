@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import sympy as sp
 
-from hdcalgebra.errors import InputError, Undefined
+from hdcalgebra.errors import InputError, Undefined, Unsupported
 from hdcalgebra.language import Problem, Statement, elaborate, walk
 from hdcalgebra.models import Model
 from hdcalgebra.moments import norms
@@ -44,11 +44,15 @@ def derive_problem(problem: Problem) -> Derivation:
     engine = Engine(problem)
     try:
         return _derivation(engine, engine.value(term))
-    except NoExactForm:
-        if problem.names("gaussian"):
+    except Unsupported as refusal:
+        if problem.names("gaussian") and isinstance(refusal, NoExactForm):
             from hdcalgebra.moments.delta import approximate
 
             return approximate(problem)
+        if problem.names("gaussian") or not (
+            isinstance(refusal, NoExactForm) or norms.holds_norm(term)
+        ):
+            raise
     engine.narrator.forget(0)
     series = engine.asymptotics.expansion(engine.prepared(term))
     order = None if series.error == NOTHING else engine.narrator.order(series.error)

@@ -49,12 +49,6 @@ class Domain:
         }
 
     @cached_property
-    def has_symbolic_power(self) -> bool:
-        """Whether a vector is raised to anything but a literal integer."""
-        powers = (term for term in walk(*self.problem.sides) if term.op == "power")
-        return any(literal_integer(term.args[1]) is None for term in powers)
-
-    @cached_property
     def entries(self) -> tuple[sp.Symbol, ...]:
         """The coordinates of the entry that a vector result describes."""
         shape = self.problem.model.shape
@@ -156,7 +150,7 @@ class Domain:
             case "times":
                 return sp.Mul(*args)
             case "raise":
-                return power(*args, guards)
+                return power(args[0], args[1], guards)
             case "gcd" | "floordiv" | "mod":
                 for arg in args:
                     self.whole(arg)

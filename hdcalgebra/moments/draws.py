@@ -5,6 +5,7 @@ step here picks the block of the first factor; the cumulant ties that block's in
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 
@@ -12,7 +13,8 @@ import sympy as sp
 
 from hdcalgebra.errors import Unsupported
 from hdcalgebra.models import Draw, Levels, Normal, Phases, Signs, Uniform, d, m
-from hdcalgebra.moments.functions import Divides, mean_of, variance_of
+from hdcalgebra.moments.compound import MIXING, Law, Repeated
+from hdcalgebra.moments.functions import Divides, Indicator, mean_of, variance_of
 from hdcalgebra.moments.monomials import (
     APERIODIC,
     INTEGERS,
@@ -30,11 +32,14 @@ from hdcalgebra.moments.monomials import (
 from hdcalgebra.moments.polynomials import Ring, Term
 
 SIGNUM = "signum "  # starts the kind of an atom that is the sign of a real entry
+SPHERE = "sphere"  # the kind of an atom that is the direction of a normal vector
 Powers = tuple[tuple[sp.Expr, int], ...]  # for each factor: its power, and that of its sign
 
 
-def draw_of(ring: Ring, kind: str) -> Draw | None:
+def draw_of(ring: Ring, kind: str) -> Law | None:
     problem = ring.domain.problem
+    if kind == SPHERE or kind in ring.draws:
+        return ring.draws.get(kind, MIXING)
     return problem.draw_of(problem.names(kind.removeprefix(SIGNUM))[0])
 
 
@@ -50,7 +55,6 @@ def random_atom(ring: Ring, declared: str, name: str, is_family: bool) -> Atom |
         raise Unsupported(f"The draw {type(draw).__name__} is not one whose moments are derived.")
     period = {"bipolar": 2, "phasor": 0, "levels": problem.model.levels or 0}.get(kind, APERIODIC)
     skewed = kind == "gaussian" or (draw is not None and not is_symmetric(draw))
-    skewed = skewed or ring.domain.has_symbolic_power  # which has no degree to count
     ring.symmetry[name] = 1 if skewed else 2 if period == APERIODIC else period
     if kind == "gaussian":
         for base in (mean_of(name), variance_of(name)):
@@ -58,7 +62,7 @@ def random_atom(ring: Ring, declared: str, name: str, is_family: bool) -> Atom |
     return Atom("random", name, (INTEGERS,) * is_family + ring.axes, kind, period)
 
 
-def is_symmetric(draw: Draw) -> bool:
+def is_symmetric(draw: Law) -> bool:
     """Whether the law of a real entry is known to be that of its negative."""
     return isinstance(draw, Normal) or (isinstance(draw, Uniform) and draw.low == -draw.high)
 
@@ -72,10 +76,9 @@ def average_block(ring: Ring, monomial: Monomial, name: str) -> Iterator[Term]:
         factors=tuple(f for f in monomial.factors if f is not first and f not in near)
     )
     draw = draw_of(ring, kind)
-    if kind == "unitary":
-        terms = _unitary(
-            ring, [f._replace(power=1) for f in (first, *near) for _ in range(int(f.power))]
-        )
+    if kind in ("unitary", SPHERE) or (isinstance(draw, Repeated) and draw.length is not None):
+        entries = [f._replace(power=1) for f in (first, *near) for _ in range(int(f.power))]
+        terms = _dependent(ring, entries, draw)
     elif draw is None or (isinstance(draw, Normal) and not any(SIGNUM in f.atom.kind for f in own)):
         terms = _normal(first, near, draw)
     else:
@@ -134,7 +137,7 @@ def _blocks(
             yield [first, *(others[k] for k in chosen)], left
 
 
-def _independent(ring: Ring, first: Factor, others: Sequence[Factor], draw: Draw) -> Iterator[Term]:
+def _independent(ring: Ring, first: Factor, others: Sequence[Factor], draw: Law) -> Iterator[Term]:
     """Entries at different places are independent, so a block lies all at one place."""
     powers = {
         f: (sp.S.Zero, 1) if SIGNUM in f.atom.kind else (f.power * ring.value(f.atom.twist), 0)
@@ -148,7 +151,7 @@ def _independent(ring: Ring, first: Factor, others: Sequence[Factor], draw: Draw
 
 
 @cache
-def _cumulant(draw: Draw, powers: Powers) -> sp.Expr:
+def _cumulant(draw: Law, powers: Powers) -> sp.Expr:
     """The joint cumulant of these powers of one entry."""
     kinds = list(dict.fromkeys(powers[1:]))
     counts = [powers[1:].count(kind) for kind in kinds]
@@ -161,7 +164,7 @@ def _cumulant(draw: Draw, powers: Powers) -> sp.Expr:
     return total
 
 
-def _moment(draw: Draw, powers: Powers) -> sp.Expr:
+def _moment(draw: Law, powers: Powers) -> sp.Expr:
     p, signs = sp.Add(*(p for p, _ in powers)), sum(s for _, s in powers) % 2
     if signs and p % 2 == 0:
         return sp.S.Zero
@@ -170,8 +173,13 @@ def _moment(draw: Draw, powers: Powers) -> sp.Expr:
     if signs and isinstance(draw, Uniform):
         return draw.high**p / (p + 1)
     if p.is_Integer:
-        return draw.moment(max(int(p), 0), max(-int(p), 0))
-    if draw.kind == "phasor":
+        conjugates = -sum(int(k) for k, _ in powers if k.is_Integer and k < 0)
+        conjugates = max(conjugates, -int(p))
+        return draw.moment(int(p) + conjugates, conjugates)
+    if switch := next(iter(p.atoms(Indicator)), None):
+        on, off = (_moment(draw, ((p.xreplace({switch: sp.Integer(k)}), 0),)) for k in (1, 0))
+        return off + switch * (on - off)
+    if isinstance(draw, Phases):
         p = -p if p.could_extract_minus_sign() else p
         return Divides(0, p) if p.is_integer else sp.sinc(sp.pi * p)
     return Divides(getattr(draw, "count", 2), p)
@@ -194,34 +202,54 @@ def unitary_axis(ring: Ring) -> int | None:
     )
 
 
-def _unitary(ring: Ring, factors: list[Factor]) -> Iterator[Term]:
-    axis = unitary_axis(ring)
+def _dependent(ring: Ring, factors: list[Factor], draw: Law | None) -> Iterator[Term]:
+    """The blocks of a vector whose entries are not independent. No `draw` means `unitary`."""
+    own = len(factors[0].place) - len(ring.axes)
     for block, left in _blocks(ring, factors[0], factors[1:]):
-        if len(block) % 2 == 0:
-            own = len(block[0].place) - len(ring.axes)
-            terms = (
-                _orthogonal(block, own) if axis is None else _flat_spectrum(ring, block, own + axis)
-            )
-            yield from ((term._replace(factors=left), c) for term, c in terms)
+        if len(block) % 2:
+            continue
+        if draw is MIXING:
+            terms = _sphere(block, own)
+        elif (axis := unitary_axis(ring)) is None:
+            terms = _orthogonal(block, own)
+        else:
+            terms = _spectrum(ring, block, own + axis, draw)
+        yield from ((term._replace(factors=left), c) for term, c in terms)
+
+
+def _sphere(block: list[Factor], own: int) -> Iterator[Term]:
+    """Each pairing of the block, with the cumulant of the mixing variance."""
+    weight = _cumulant(MIXING, ((sp.S.One, 0),) * (len(block) // 2))
+    member = _tied(block, range(own))
+    return ((Monomial(deltas=member + ties), weight) for ties in _pairings(block))
+
+
+def _pairings(block: Sequence[Factor]) -> Iterator[tuple[Delta, ...]]:
+    if not block:
+        yield ()
+    for k in range(1, len(block)):
+        for rest in _pairings([*block[1:k], *block[k + 1 :]]):
+            yield same_place(block[0], block[k]) + rest
 
 
 def _tied(block: Sequence[Factor], axes: Sequence[int]) -> tuple[Delta, ...]:
     return tuple(same_place(block[0], f)[axis] for f in block[1:] for axis in axes)
 
 
-def _flat_spectrum(ring: Ring, block: list[Factor], axis: int) -> Iterator[Term]:
-    """Fourier coefficients k and -k are one uniform phase, or one sign if 2k = 0."""
+def _spectrum(ring: Ring, block: list[Factor], axis: int, draw: Law | None) -> Iterator[Term]:
+    """Fourier coefficients k and -k are one draw of uniform phase, or a real one if 2k = 0."""
+    circular = replace(draw, is_complex=True) if isinstance(draw, Repeated) else Phases()
     size, count, one = block[0].atom.moduli[axis], len(block), sp.S.One
     length = m if size == SIDE else sp.Integer(size)
     tied = _tied(block, [k for k in range(len(block[0].place)) if k != axis])
     indices = [factor.place[axis] for factor in block]
-    phase = _cumulant(Phases(), ((one, 0), (-one, 0)) * (count // 2))
+    phase = _cumulant(circular, ((one, 0), (-one, 0)) * (count // 2))
     choices = list(combinations(range(1, count), count // 2))
     ring.spend(len(choices))
     for negative in choices:
         total = combine(*((-1 if k in negative else 1, index) for k, index in enumerate(indices)))
         yield Monomial(deltas=(*tied, (size, total))), phase / length ** (count - 1)
-    real = _cumulant(Signs(), ((one, 0),) * count) - len(choices) * phase
+    real = _cumulant(draw or Signs(), ((one, 0),) * count) - len(choices) * phase
     halved = combine((-2, variable(_NEW)), *((1, index) for index in indices))
     yield Monomial((size,), deltas=(*tied, (size, halved))), real / length**count
 

@@ -1,21 +1,20 @@
 """Writes a term out by coordinate, from the model's rules."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 
 import sympy as sp
 
 from hdcalgebra.errors import NoMeaning, TooLarge, Unsupported
-from hdcalgebra.language import Node, literal_integer, node, show, unfold, walk
+from hdcalgebra.language import Node, node, show, unfold, walk
 from hdcalgebra.language.nodes import RANGES, STATISTICS
 from hdcalgebra.models import Affine, Rule
 from hdcalgebra.moments import majority, norms
 from hdcalgebra.moments.counting import closed
 from hdcalgebra.moments.domain import power, require
-from hdcalgebra.moments.draws import random_atom
+from hdcalgebra.moments.draws import SPHERE, random_atom
 from hdcalgebra.moments.functions import AtLeast
 from hdcalgebra.moments.monomials import (
     INTEGERS,
@@ -39,10 +38,13 @@ from hdcalgebra.moments.polynomials import (
     modulus,
     single,
 )
+from hdcalgebra.moments.products import bound_range
 from hdcalgebra.moments.ranges import MOST_UNROLLED, written_out
 from hdcalgebra.moments.shifts import MOST_CARRIED, shifted
+from hdcalgebra.moments.usage import Usage
 
 MOST_REPEATS = 1_000
+MOST_BOUND = 4  # factors of a binding over a range that are written out in any case
 
 
 class Expander(ABC):
@@ -51,7 +53,7 @@ class Expander(ABC):
     def __init__(self, ring: Ring, roots: Sequence[Node]) -> None:
         self.ring, self.domain = ring, ring.domain
         self.problem, self.model = ring.domain.problem, ring.domain.problem.model
-        self.roots = roots
+        self.usage = Usage(self.problem, roots)
         # For each term: its polynomial, what it needs to be defined, and the norms it divides by.
         self.known: dict[Node, tuple[Polynomial, tuple[sp.Basic, ...], tuple[Atom, ...]]] = {}
 
@@ -133,27 +135,22 @@ class Expander(ABC):
     def form(self, term: Node) -> Form:
         return self.ring.form(self.domain.whole(self.scalar(term)))
 
-    @cached_property
-    def indexed(self) -> set[str]:
-        """The families whose members cannot be told apart by their written subscripts."""
-        members = (term for term in walk(*self.roots) if term.op == "member")
-        names = {term.value for term in members if literal_integer(term.args[0]) is None}
-        return names | (set(self.problem.names("gaussian")) & self.problem.families)
-
     def variable(self, term: Node) -> Polynomial:
         name, place = term.value, self.ring.entry
         if term.op == "member":
             require(self.scalar(term.args[0]) >= 0, self.ring.guards, "a negative subscript")
-            if name in self.indexed:
+            if name in self.usage.indexed:
                 place = (self.form(term.args[0]), *place)
             else:
                 name = f"{name}[{term.args[0].value}]"
-        atom = random_atom(self.ring, term.value, name, term.value in self.indexed)
+        atom = random_atom(self.ring, term.value, name, term.value in self.usage.indexed)
         if atom is None:
             raise NoMeaning(
                 f"{self.model} has no random draw for a {self.problem.kinds[term.value]} vector, "
                 f"so {term.value!r} has no moments."
             )
+        if self.usage.is_direction(term):
+            atom = atom._replace(kind=SPHERE)
         return single(Factor(atom, 1, place))
 
     def bind(self, x: Polynomial, y: Polynomial) -> Polynomial:
@@ -233,6 +230,8 @@ class Expander(ABC):
             and not natural
         ):
             vector = self.expand(base.args[0])
+            if self.usage.is_direction(base.args[0]):
+                return ONE
             if majority.is_unimodular(vector):
                 square = next(iter(vector.values())) ** 2 * self.domain.dimension
                 return ring.constant(power(square, exponent, ring.guards))
@@ -264,13 +263,6 @@ class Expander(ABC):
             return {key: power(c, exponent, self.ring.guards) for key, c in inverse.items()}
         return self.fixed_power(base, exponent, "The argument of reciprocal or sqrt")
 
-    @cached_property
-    def uses(self) -> Counter[Node | str]:
-        """How many different terms each term stands in, and how many members each family has."""
-        terms = list(walk(*self.roots))
-        parents = Counter[Node | str](arg for term in terms for arg in set(term.args))
-        return parents + Counter(term.value for term in terms if term.op == "member")
-
     def moved(self, term: Node) -> Polynomial:
         x, steps = self.expand(term.args[0]), self.domain.whole(self.scalar(term.args[1]))
         is_shift = term.op == "shift"
@@ -281,7 +273,7 @@ class Expander(ABC):
         why = f"In {self.model}, a shift by more than {MOST_CARRIED} or by a symbol"
         raise NeedsNumbers(
             f"{show(term)[:80]} has no moments here. {why if is_shift else 'A permutation by=P'} "
-            "is handled only on a variable that appears nowhere else."
+            "is handled only on a vector of independent, alike entries that appears nowhere else."
         )
 
     def is_lone_draw(self, term: Node) -> bool:
@@ -290,16 +282,18 @@ class Expander(ABC):
         if vector.op not in ("vector", "member") or not self.problem.draw_of(vector.value):
             return False
         loops = set(self.ring.loops_in(self.scalar(term.args[1])))
-        alone = self.uses[vector] == 1
-        if vector.op == "vector" or vector.value not in self.indexed:
+        alone = self.usage.is_only_in(vector, term)
+        if vector.op == "vector" or vector.value not in self.usage.indexed:
             return alone and not loops
         own = self.scalar(vector.args[0])
-        return alone and self.uses[vector.value] == 1 and loops <= {own}
+        return alone and self.usage.members[vector.value] == [vector] and loops <= {own}
 
     def over_range(self, term: Node) -> Polynomial:
-        guards = len(self.ring.guards)
+        guards, binds = len(self.ring.guards), term.op == "bind_over"
+        if binds and (written := written_out(term, MOST_BOUND)) is not None:
+            return self.expand(written)
         try:
-            return self.summed(term)
+            return bound_range(self, term) if binds else self.summed(term)
         except NeedsNumbers:
             if (written := written_out(term, MOST_UNROLLED)) is None:
                 raise
@@ -307,10 +301,6 @@ class Expander(ABC):
             return self.expand(written)
 
     def summed(self, term: Node) -> Polynomial:
-        if term.op == "bind_over":
-            raise NeedsNumbers(
-                f"A binding over a range needs literal bounds, at most {MOST_UNROLLED:,} apart."
-            )
         ring, index, first = self.ring, self.domain.loops[term.value], len(self.ring.guards)
         start, stop = (self.domain.whole(self.scalar(end)) for end in term.args[1:])
         body = self.expand(term.args[0])

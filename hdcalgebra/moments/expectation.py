@@ -119,5 +119,5 @@ def _entries(monomial: Monomial, name: str) -> list[Factor]:
 def _gamma(size: sp.Expr, offset: Fraction) -> sp.Expr:
     """gamma(size / 2 + offset), in terms of the gamma of an offset below 1."""
     whole, part = divmod(offset, 1)
-    start = size / 2 + sp.Rational(part)
-    return sp.gamma(start) * sp.Mul(*(start + k for k in range(whole)))
+    start = size + 2 * sp.Rational(part)
+    return sp.gamma(start / 2) * sp.Mul(*(start + 2 * k for k in range(whole))) / 2**whole

@@ -7,6 +7,7 @@ import sympy as sp
 
 from hdcalgebra.errors import TooLarge
 from hdcalgebra.models import m
+from hdcalgebra.moments.functions import AtLeast
 
 MOST_TERMS = 5_000
 MOST_FACTORED = 40
@@ -75,6 +76,13 @@ def numerator(expr: sp.Expr) -> sp.Expr:
     return expanded(expanded(top.xreplace({mask: p for p, mask in masks.items()})))
 
 
+def _without_implied(factors: tuple[sp.Expr, ...]) -> list[sp.Expr]:
+    """The factors, less each indicator such as [n >= 2] that stands beside [n >= 3]."""
+    margins = {f: f.args[0] - f.args[1] for f in factors if isinstance(f, AtLeast)}
+    implied = {f for f, a in margins.items() for b in margins.values() if (a - b).is_positive}
+    return [f for f in factors if f not in implied]
+
+
 def tidy(expr: sp.Expr) -> sp.Expr:
     """One term for each power of the size and each product of gcds, indicators and sums."""
     if expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer:
@@ -85,7 +93,7 @@ def tidy(expr: sp.Expr) -> sp.Expr:
     )
     groups = defaultdict(list)
     for term in terms:
-        factors = sp.Mul.make_args(term)
+        factors = _without_implied(sp.Mul.make_args(term))
         apart = [f for f in factors if _opaque_parts(f) or (by_power and f.has(m))]
         groups[sp.Mul(*apart)].append(sp.Mul(*(f for f in factors if f not in apart)))
     return sp.Add(*(key * factored(sp.Add(*parts)) for key, parts in groups.items()))

@@ -104,7 +104,8 @@ def coefficient(r: int, n: sp.Expr) -> sp.Expr:
 
 def _series(ring: Ring, ballots: Polynomial, n: sp.Expr, degree: int) -> Polynomial:
     """The terms of a majority of n that hold at most `degree` votes, all among `ballots`."""
-    size, before, current = count(ring, ballots), {}, ONE
+    before: Polynomial = {}
+    size, current = count(ring, ballots), ONE
     total = ring.scale(coefficient(0, n), ONE)
     for r in range(min(degree, int(size)) if size.is_Integer else degree):
         # Newton's identities, for votes whose squares are 1.

@@ -223,7 +223,7 @@ def _solve(
     sizes: Sequence[int], pending: list[tuple[int, Row]], rows: list[Row], solved: set[int]
 ) -> list[tuple[int, Row]] | None:
     """Diagonalise the congruences, and substitute for each variable that one of them fixes."""
-    kept = []
+    kept: list[tuple[int, Row]] = []
     while True:
         choices = [
             (abs(c), number, v)

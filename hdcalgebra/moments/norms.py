@@ -123,6 +123,11 @@ def is_tame(term: Node) -> bool:
     return all(is_fixed(part) or (n >= 0 and is_tame(part)) for part, n in degrees.items())
 
 
+def holds_norm(term: Node) -> bool:
+    """Whether a term holds a norm or a power of a scalar, which an expansion may get past."""
+    return any(part.op in ("norm", "normalize", "cos", "raise") for part in walk(term))
+
+
 def is_fixed(term: Node) -> bool:
     """Whether a term has no random vector outside a statistic."""
     return is_statistic(term) or not any(p.op in VARIABLES and p.is_vector for p in walk(term))

@@ -46,7 +46,7 @@ class Notation:
                 heads[v] += f" < {self.index(combine((1, rest), (1, ((UNIT, 1),))), letters)}"
             elif v >= 0 and c == 1 and heads[v].startswith(letters[v]):
                 heads[v] = f"{self.index(combine((-1, rest)), letters)} <= " * bool(rest) + heads[v]
-            elif v >= 0 or not sum(c * self.ring.value(u) for u, c in form).is_nonnegative:
+            elif v >= 0 or not sp.Add(*(c * self.ring.value(u) for u, c in form)).is_nonnegative:
                 parts.append(f"[{self.index(form, letters)} >= 0]")
         body, scale = " * ".join(parts), str(self.public(coefficient))
         body = f"sum[{', '.join(heads)}]({body or 1})" if heads else body

@@ -11,6 +11,7 @@ import sympy as sp
 from hdcalgebra.errors import TooLarge, Unsupported
 from hdcalgebra.models import m
 from hdcalgebra.moments import monomials
+from hdcalgebra.moments.compound import Law
 from hdcalgebra.moments.domain import Domain
 from hdcalgebra.moments.formulas import expanded
 from hdcalgebra.moments.monomials import INTEGERS, SIDE, UNIT, Atom, Factor, Form, Monomial
@@ -53,6 +54,7 @@ class Ring:
     # A variable's law is unchanged by the roots of unity of this order; 0 stands for every phase.
     symmetry: dict[str, int] = field(default_factory=dict)
     tallies: dict[frozenset[Atom], sp.Expr | None] = field(default_factory=dict)  # known means
+    draws: dict[str, Law] = field(default_factory=dict)  # for the kinds that no variable has
     guards: list[sp.Basic] = field(default_factory=list)
     divisors: list[Atom] = field(default_factory=list)  # the norms that were divided by
     # The variables of a divisor that may be zero. Means are taken given their values.
@@ -170,9 +172,10 @@ class Ring:
         return frozenset(item for item in reduced if item[1])
 
     def hidden(self, *terms: Monomial) -> set[str]:
-        """The variables that are held, or whose symmetry changes some sign or norm."""
-        atoms = {f.atom for term in terms for f in term.factors if f.atom in self.arguments}
-        return set(self.held).union(*(self._inside[atom][1] for atom in atoms))
+        """The variables that are held, have a symbolic power, or change some sign or norm."""
+        atoms = {factor.atom for term in terms for factor in term.factors}
+        twisted = {atom.name for atom in atoms if atom.twist != UNIT}
+        return twisted.union(self.held, *(self._inside[a][1] for a in atoms if a in self.arguments))
 
     def variables(self, *terms: Monomial) -> set[str]:
         """The random variables, with those inside signs and norms."""

@@ -1,11 +1,12 @@
 """What `derive` and `compare` return, and how it is shown."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from numbers import Real
+from numbers import Rational, Real
 from typing import Any, Literal
 
 import sympy as sp
@@ -167,7 +168,7 @@ def _exact(name: str, value: Any, kind: str) -> Any:
     if (
         isinstance(value, bool)
         or not isinstance(value, Real | sp.Rational)
-        or not abs(value) < float("inf")
+        or not (isinstance(value, Rational) or math.isfinite(value))
     ):
         raise InputError(f"{name} must be a number, not {value!r}.")
     number = sp.Rational(Fraction(str(value)))

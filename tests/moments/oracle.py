@@ -226,6 +226,7 @@ def language(model, d, field):
         return total((abs(a - b) > 1e-9) / d for a, b in zip(x, y, strict=True))
 
     names = {"one": one, "dot": dot, "sign": sign, "bundle": bundle, "hamming": hamming, "d": d}
+    names["bind"] = lambda vectors: reduce(Vector.__mul__, list(vectors) or [one])
     names["unbind"] = lambda z, y: z * ~y
     names["cos"] = lambda x, y: dot(x, y) / np.sqrt(dot(x, x) * dot(y, y))
     names["permute"] = lambda x, k=1: Vector(x.entries[(i - k) % d] for i in range(d))

@@ -25,6 +25,7 @@ CONDITIONS = (
     *("k % d != 0", "(2 * k) % d != 0", "k == 0", "n > 1", "n % 2 == 1", "n <= d", "n == 2"),
 )
 SHIFTS = [1, 1, 2, 3, -1, "k", "k", "2 * k", "k + 1", "d // 2"]
+RANGES = ["n", "n", "n", "3", "1, n + 1", "n + 1"]
 MOST_MEMBERS = 5
 
 
@@ -62,6 +63,7 @@ class Quantities:
         forms = ["leaf"] * 2
         if depth > 0:
             forms += ["bind"] * 4 * (degree > 1) + ["inverse", "add", "add", "range", "power"]
+            forms += ["product"] * (degree > 1 and not loop)
             forms += ["shift"] * (1 if self.model.endswith("VTB") else 2)
             forms += ["sign"] * 3 * (self.discrete and self.model == "MAP") + ["scale"] * (
                 not levels
@@ -75,6 +77,8 @@ class Quantities:
             case "power":
                 k = pick([-1, 0, 2, -2, 3] + ["k"] * bool(levels or self.model == "FHRR"))
                 return f"({part(1)}**{k})" if k == "k" or abs(k) <= degree else part()
+            case "shift" if loop and pick([0, 1]):  # a vector that may be read nowhere else
+                return f"permute({pick(['z', 'v[0]', 'v[j]'])}, j)"
             case "shift":
                 return f"permute({part()}, {pick(SHIFTS + ['j'] * 6 * loop)})"
             case "add" if levels:
@@ -85,8 +89,11 @@ class Quantities:
                 return f"sign({part()} + {part()}{pick(['', f' + {part()}', f' - {part()}'])})"
             case "scale":
                 return f"({pick([2, -1, 3, 'd'])} * {part()})"
+            case "product":
+                body = pick(["v[j]", "v[j]", "permute(v[j], j)", self.vector(1, 1, True)])
+                return f"bind({body} for j in range({pick([*RANGES, 'n - 1', '2, n'])}))"
             case "range" if not loop:
-                ends = pick(["n", "n", "n", "3", "1, n + 1", "n + 1"])
+                ends = pick(RANGES)
                 whole = f"bundle({self.vector(degree, depth - 1, True)} for j in range({ends}))"
                 return (
                     f"sign({whole})"
