@@ -12,6 +12,7 @@ import numpy as np
 from hdcalgebra.codegen import Kernel, compile_node
 from hdcalgebra.crosscheck.evidence import Disagreement, Effort
 from hdcalgebra.crosscheck.rounding import COMPLEX, REAL, Array
+from hdcalgebra.errors import InputError
 from hdcalgebra.language import Node, Problem
 from hdcalgebra.language.problem import COMPLEX_KINDS, VECTOR_KINDS
 from hdcalgebra.reference import FLOATS
@@ -56,8 +57,13 @@ class Generated:
         jax_call = kernel if self.effort.jit else kernel.function
         call = jax_call if self.on_jax else kernel.with_numpy
         arguments = {name: self.stored(name, values[name]) for name in kernel.parameters}
-        with np.errstate(all="ignore"), _turn_passed() if self.on_jax else nullcontext():
-            result = np.asarray(jax.device_get(call(**arguments, d=d)))
+        try:
+            with np.errstate(all="ignore"), _turn_passed() if self.on_jax else nullcontext():
+                result = np.asarray(jax.device_get(call(**arguments, d=d)))
+        except InputError as error:
+            if isinstance(error.__cause__, TypeError | ValueError):  # no refusal, but a crash
+                raise Disagreement(f"a kernel failed on valid input: {error.__cause__}") from None
+            raise
         if not term.is_vector:
             return FLOATS.array(result)[..., None]
         coded = result.dtype.kind in "biu"

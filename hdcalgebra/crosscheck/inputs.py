@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from hdcalgebra.crosscheck.rounding import Rounding
 from hdcalgebra.errors import Undefined
-from hdcalgebra.language import Node, Problem, node, walk
+from hdcalgebra.language import Node, Problem, literal_integer, node, walk
 from hdcalgebra.language.integers import holds
 from hdcalgebra.language.problem import VECTOR_KINDS, is_integer
 from hdcalgebra.reference import draw
@@ -80,14 +80,21 @@ def numbers_meeting(problem: Problem, condition: Node | None, d: int, seed: int)
     """Values for the numbers in a condition that meet it at d, if some are found."""
     names = {part.value for part in walk(condition)} if condition else set()
     kinds = {name: kind for name, kind in problem.kinds.items() if name in names}
-    if not kinds:
+    if condition is None or not kinds:
         return {} if holds(condition, {}, d) else None
     families = problem.families.intersection(kinds)
     narrowed = replace(problem, sides=(), kinds=kinds, families=families, given=condition)
     try:
         return draw(narrowed, np.random.default_rng(seed), d)
     except Undefined:
-        return None
+        if families or len(kinds) > 3 or not {*kinds.values()} <= {"integer", "count"}:
+            return None
+    # Draws seldom hit a divisor of d, or a number that the condition spells out.
+    spelled = [n for part in walk(condition) if (n := literal_integer(part)) is not None][:4]
+    special = {d // 2, d // 3, d // 4, d, *spelled, *(n + 1 for n in spelled)}
+    pools = [sorted(n for n in special if n > 0 or kind == "integer") for kind in kinds.values()]
+    points = (dict(zip(kinds, point, strict=True)) for point in itertools.product(*pools))
+    return next((point for point in points if holds(condition, point, d)), None)
 
 
 def parameters(problem: Problem, recipe: Recipe) -> Values:

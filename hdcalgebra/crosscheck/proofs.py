@@ -14,6 +14,7 @@ from hdcalgebra.lawbook.relations import relations
 
 MARKER = "<!-- Written by `hdcalgebra check --write`. -->"
 _MOST_BYTES = 50_000_000
+_LINK = re.compile(r"\]\(([\w-]+/[\w-]+\.md)\) \|")  # of the index, to the page of a law
 _INTRODUCTION = (
     "Each page derives one law, or gives its counterexample, in each model. The certificates lie "
     "beside it, and `hdcalgebra verify` replays them. A further page derives "
@@ -46,14 +47,23 @@ def proof_files(report: CheckReport) -> dict[str, str]:
 
 
 def write_proofs(report: CheckReport, folder: Path) -> None:
-    """Write the files. One that was not written this way is never replaced."""
-    files = proof_files(report)
-    for name in files:
-        path, page = folder / name, (folder / name).with_suffix(".md")
-        if path.exists() and not read_text(page, _MOST_BYTES).startswith(MARKER):
+    """Write the files in place of an earlier run's. Any other file is left as it is."""
+    files = {folder / name: text for name, text in proof_files(report).items()}
+    for path in files:
+        if path.exists() and not _is_ours(path.with_suffix(".md")):
             raise InputError(f"{path} was not written by hdcalgebra. Choose another folder.")
-    for name, text in files.items():
-        write_atomically(folder / name, text)
+    index = folder / "README.md"
+    linked = _LINK.findall(read_text(index, _MOST_BYTES)) if index.exists() else []
+    pages = [page for link in linked if _is_ours(page := folder / link)]
+    for path in (each for page in pages for each in (page.with_suffix(".json"), page)):
+        if path not in files:
+            path.unlink(missing_ok=True)
+    for path, text in files.items():
+        write_atomically(path, text)
+
+
+def _is_ours(page: Path) -> bool:
+    return page.is_file() and read_text(page, _MOST_BYTES).startswith(MARKER)
 
 
 def _page(law: Law, cells: list[Cell]) -> str:
