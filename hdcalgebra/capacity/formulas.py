@@ -32,6 +32,7 @@ _OF_LENGTH = {
     "query_with_target": "Cov(dot({q}, {q}), dot({t}, {t}))",
 }
 _OF_RIVAL = {"rival_variance": "Var(dot({q}, {r}))"}
+_POSITIVE = ("noise_variance", "query", "target")
 _SHOWN = ("signal", "signal_variance", "noise_variance")
 
 
@@ -77,7 +78,8 @@ class Formulas:
             numbers = dict(zip(self.derivations, map(float, results), strict=True))
         except (ArithmeticError, TypeError):
             defined = False
-        if not (defined and 1e-100 < numbers["noise_variance"] < 1e100):
+        # An expansion for large d can make a squared length negative at a tiny one.
+        if not (defined and all(1e-100 < numbers[name] < 1e100 for name in _POSITIVE)):
             raise Undefined(f"At d = {d} the query is zero, has no value, or is out of range.")
         statistics = Statistics(d, **{"rival_variance": numbers["noise_variance"]} | numbers)
         return statistics if self.has_length else statistics.with_normal_remainder()
@@ -117,7 +119,7 @@ def derive_formulas(question: Question) -> Formulas:
     if entries is not None and entries.moment(1) != 0:
         raise Unsupported(
             f"The entries of {model} do not have mean zero, so all its vectors resemble "
-            "each other, and recall is not estimated. A simulation still measures it."
+            "each other, and recall is not estimated. A simulation at a given d measures it."
         )
     stranger = next(f"z{k}" for k in itertools.count() if f"z{k}" not in problem.text)
     names = {"q": problem.text, "t": question.target, "z": stranger, "r": "v[1]"}

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from textwrap import shorten
 from typing import Any
 
 from hdcalgebra.errors import InputError, TooLarge, Unsupported, suggestion
@@ -123,7 +122,8 @@ def read_lookup(
     setting += f", flip {damage[0]:g}" * (flip > 0) + f", noise {damage[1]:g}" * (noise > 0)
     if query is not None:
         question, numbers = _own_question(model, query, target, let, values)
-        title = f"{question.target} from {shorten(question.query, 80)}{setting}"
+        text = " ".join(question.query.split())
+        title = f"{question.target} from {text[:80]}{'...' * (len(text) > 80)}{setting}"
         return Lookup(question, numbers, items - 1, 0, *damage, title)
     if target is not None or let or values:
         raise InputError("target, let and values belong to a query of your own.")
@@ -149,7 +149,7 @@ def _own_question(
     if problem.names("gaussian", "dirichlet") or problem.families & {*problem.names(*SCALAR_KINDS)}:
         raise Unsupported("A query holds random vectors and single numbers, and no distributions.")
     if target is None:
-        raise InputError("Name the item that the query should find, such as target='x'.")
+        raise InputError("Name the item to be found, as in target='x' or --target x.")
     wanted = elaborate(as_text(target)[0], model)
     term = wanted.sides[0]
     plain = term.op == "vector" or (term.op == "member" and term.args[0].op == "number")
@@ -177,7 +177,8 @@ def _numbers(problem: Problem, values: Mapping[str, float]) -> dict[str, float]:
     numbers: dict[str, float] = {}
     for name in names:
         if name not in values:
-            raise InputError(f"The query needs a value for {name}, as in values={{{name!r}: 10}}.")
+            spellings = f"values={{{name!r}: 10}} or --value {name}=10"
+            raise InputError(f"The query needs a value for {name}, as in {spellings}.")
         if problem.kinds[name] == "scalar":
             numbers[name] = between(name, values[name], -math.inf, math.inf, ends=False)
         else:

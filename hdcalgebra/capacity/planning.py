@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 MOST_DIMENSIONS = 10**9
 MOST_TRIALS = 10**7
 _NEGLIGIBLE = 1e-12
+_FEW_COORDINATES = 50
+_UNSTEADY = 0.1  # the variance of the query's squared length, over the square of its mean
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,12 @@ class Capacity:
         """The estimated chance that the target has the highest cosine. A lot decides a tie."""
         return self._scores(self._dimension(d)).recall()
 
+    def is_rough(self, d: int) -> bool:
+        """Whether d is too small for an estimate to order 1/d, so that one should simulate."""
+        at = self._statistics(self._dimension(d))
+        small = at.freedom < _FEW_COORDINATES or at.query_variance > _UNSTEADY * at.query**2
+        return small and not isinstance(self._scores(at.d).target, Matches)
+
     def dimension_for(self, accuracy: float = 0.99) -> int:
         """The smallest valid d whose estimated recall reaches `accuracy`."""
         accuracy, model = between("accuracy", accuracy, 0, 1, ends=False), self.model
@@ -111,9 +119,10 @@ class Capacity:
         low, high, last = first, first, model.side(MOST_DIMENSIONS)
         while not reaches(high):
             if high >= last:
+                cosine = self._statistics(model.dimension(last)).cosine.centre
                 raise TooLarge(
-                    f"No d up to {MOST_DIMENSIONS:,} reaches a recall of {accuracy:g}: there the "
-                    f"target's cosine is {self._statistics(model.dimension(last)).cosine[0]:.2g}."
+                    f"No d up to {MOST_DIMENSIONS:,} reaches a recall of {accuracy}: in {model} "
+                    f"the query hardly resembles its target, with a cosine of {cosine:.2g}."
                 )
             low, high = high + 1, min(4 * high, last)
         side = low + bisect_left(range(low, high), True, key=reaches)

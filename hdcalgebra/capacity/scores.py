@@ -124,7 +124,10 @@ class Scores:
         """The chance that the target wins."""
         cosines, chances = self.target.outcomes()
         wins = math.prod(law.beaten(cosines, count) for law, count in self.rivals if count)
-        return min(max(1 - float(np.sum(chances * (1 - wins))), 0.0), 1.0)
+        # At a tiny d the continuous laws miss the ties. A query with any signal beats a guess.
+        guess = 1 / (1 + sum(count for _, count in self.rivals))
+        least = guess if chances @ cosines > 0 else 0.0
+        return min(max(1 - float(np.sum(chances * (1 - wins))), least), 1.0)
 
 
 def scores_of(statistics: Statistics, levels: int | None, strangers: int, stored: int) -> Scores:

@@ -18,6 +18,8 @@ MOST_AT_ONCE = 10_000_000  # entries in one memory
 MOST_DRAWN = 4_000_000_000
 MOST_COMPARED = 2_000_000_000_000
 _BLOCK = 1_000_000  # entries that are worked on together
+_FEW_SHARING = 16
+_AFFORDABLE = 50_000_000  # entries that are drawn just to keep the trials independent
 _TIE = 1e-13
 _MISSED = 0.05
 
@@ -38,18 +40,23 @@ class Simulation:
 
 
 def simulate(lookup: Lookup, d: int, trials: int, seed: int) -> Simulation:
-    """Each trial has a fresh memory. A group of trials shares the items that are not stored."""
+    """Each trial has a fresh memory. A few trials share the items that are not stored.
+
+    More share them in a large codebook, which is costly to draw and differs little from the next.
+    """
     problem, rng = lookup.question.problem(), np.random.default_rng(seed)
     sizes = family_sizes(problem, lookup.values, d)
     entries = d * sum(sizes.get(name, 1) for name in problem.names(*VECTOR_KINDS))
     group = max(4 * _BLOCK // d, 1)
-    drawn = trials * entries + -(-trials // group) * lookup.strangers * d
+    sharing = min(max(trials * lookup.strangers * d // _AFFORDABLE, _FEW_SHARING), group)
+    drawn = trials * entries + -(-trials // sharing) * lookup.strangers * d
     if entries > MOST_AT_ONCE:
         raise TooLarge(f"A simulated memory may hold {MOST_AT_ONCE:,} entries, not {entries:,}.")
     if drawn > MOST_DRAWN or trials * lookup.strangers * d > MOST_COMPARED:
         raise TooLarge("This simulation would take too long. Ask for fewer trials or items.")
     bench = _Bench(lookup, problem, compile_node(problem, problem.sides[0]), d, rng)
-    right = sum(bench.successes(n, max(_BLOCK // entries, 1)) for n in _parts(trials, group))
+    batch = max(_BLOCK // entries, 1)
+    right = sum(bench.successes(n, batch, sharing) for n in _parts(trials, group))
     wrong = trials - right
     low = special.betaincinv(right, wrong + 1, _MISSED / 2) if right else 0
     high = special.betaincinv(right + 1, wrong, 1 - _MISSED / 2) if wrong else 1
@@ -81,15 +88,17 @@ class _Bench:
     d: int
     rng: np.random.Generator
 
-    def successes(self, trials: int, batch: int) -> int:
+    def successes(self, trials: int, batch: int, sharing: int) -> int:
         """In how many trials the target scores highest. A lot decides a tie."""
         batches = [self.queries(size) for size in _parts(trials, batch)]
         queries, scores, ties = map(np.concatenate, zip(*batches, strict=True))
-        for size in _parts(self.lookup.strangers, max(4 * _BLOCK // max(self.d, trials), 1)):
-            name = self.lookup.question.target_name
-            items = draw_vectors(self.problem, name, self.rng, self.d, (size,))
-            items = items.astype(complex) if queries.shape[-1] > self.d else items
-            ties += _tied(queries @ _directions(items).T, scores)
+        name, block = self.lookup.question.target_name, 4 * _BLOCK // max(self.d, sharing)
+        for start in range(0, trials, sharing):
+            some = slice(start, start + sharing)
+            for size in _parts(self.lookup.strangers, max(block, 1)):
+                items = draw_vectors(self.problem, name, self.rng, self.d, (size,))
+                items = items.astype(complex) if queries.shape[-1] > self.d else items
+                ties[some] += _tied(queries[some] @ _directions(items).T, scores[some])
         return int((self.rng.random(trials) < 1 / (1 + ties)).sum())
 
     def queries(self, trials: int) -> tuple[Array, Array, Array]:

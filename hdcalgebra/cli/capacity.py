@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hdcalgebra.cli import _options
-from hdcalgebra.errors import InputError, Undefined, Unsupported, printable
+from hdcalgebra.errors import InputError, TooLarge, Undefined, Unsupported, printable
 from hdcalgebra.files import write_atomically
 from hdcalgebra.models import Model
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _PICTURES = ("png", "svg", "pdf")
 _BAR = 40
+_ROUGH = "At so small a d the estimate is rough. --simulate measures the recall."
 
 
 class _Number(click.ParamType):
@@ -101,10 +102,13 @@ def command(
                 raise Unsupported(f"Its next valid d is {next(model.dimensions(d))}.")
             chosen = capacity.dimension_for(accuracy) if d is None else d
             report = _report(capacity, chosen, false_alarm)
-        except (Unsupported, Undefined) as refusal:
+        except (TooLarge, Unsupported, Undefined) as refusal:
+            report = {"model": str(model), "error": str(refusal)}
+            if isinstance(d, int) and trials is not None and model.allows(d):
+                return report | {"simulation": asdict(capacity.simulate(d, trials, seed))}
             if models:
                 raise
-            return {"model": str(model), "error": str(refusal)}
+            return report
         report["accuracy"] = accuracy if d is None else None
         if trials is not None:
             report["simulation"] = asdict(capacity.simulate(chosen, trials, seed))
@@ -117,7 +121,7 @@ def command(
         return report
 
     reports = _options.in_each_model(models, answer)
-    if all("error" in report for report in reports):
+    if not any("recall" in report or "simulation" in report for report in reports):
         raise Unsupported(reports[0]["error"])
     if as_json:
         _options.echo_json(reports)
@@ -133,33 +137,36 @@ def _report(capacity: "Capacity", d: int, false_alarm: float | None) -> dict[str
         "recall": capacity.recall(d),
         "threshold": asdict(capacity.threshold(d, false_alarm)),
         "formulas": {name: str(formula) for name, formula in capacity.formulas.items()},
-        "notes": list(capacity.notes),
+        "notes": [*capacity.notes, *[_ROUGH] * capacity.is_rough(d)],
     }
 
 
 def _chance(p: float) -> str:
     """A chance, with the digits that tell it from 1."""
-    return f"{p:.4f}" if p < 0.9995 else f"1 - {max(1 - p, 1e-12):.1e}"
+    if 1 - p < 1e-12:
+        return "above 1 - 1e-12"
+    return f"{p:.4f}" if p < 0.9995 else f"1 - {1 - p:.1e}"
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
+    from hdcalgebra.capacity import Simulation
+
+    measured = [Simulation(**report["simulation"])] if "simulation" in report else []
+    simulated = [f"simulated recall  {simulation}" for simulation in measured]
     if "error" in report:
         yield f"{report['model']}: not estimated. {report['error']}"
+        yield from simulated
         return
     threshold, accuracy = report["threshold"], report["accuracy"]
     rows = {
         **report["formulas"],
         "d": f"{report['d']}" + f", the smallest for recall {accuracy}" * (accuracy is not None),
         "estimated recall": _chance(report["recall"]),
-        "threshold": f"cos >= {threshold['value']:.4f}: passes the target {threshold['hit']:.4f}, "
+        "threshold": f"cos >= {threshold['value']:.4g}: passes the target {threshold['hit']:.4f}, "
         f"some wrong item {threshold['false_alarm']:.2g}",
     }
-    if "simulation" in report:
-        from hdcalgebra.capacity import Simulation
-
-        rows["simulated recall"] = Simulation(**report["simulation"])
     yield report["memory"]
     yield from (f"{name:<18}{value}" for name, value in rows.items())
-    yield from report["notes"]
+    yield from (*simulated, *report["notes"])
     for d, recall in report.get("curve", ()):
         yield f"{d:>10}  {recall:.4f}  {'#' * round(_BAR * recall)}".rstrip()
