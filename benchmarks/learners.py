@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import datasets
 from sklearn.model_selection import train_test_split
 
-from benchmarks.timing import interleaved
+from benchmarks.timing import heading, interleaved
 from hdcalgebra import learn
 
 D, SPLITS = 10_000, 3
@@ -86,10 +86,6 @@ def memory():
             state = sum(leaf.nbytes for leaf in jax.tree.leaves(model))
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
             print(f"| {seen:,} | {state:,} | {peak:.0f} |")
-
-
-def heading(*columns):
-    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
 
 
 def main():

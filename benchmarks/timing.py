@@ -12,3 +12,8 @@ def interleaved(contenders, rounds=7):
             function()
             best[name] = min(best[name], time.perf_counter() - start)
     return best
+
+
+def heading(*columns):
+    """Start a Markdown table."""
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
