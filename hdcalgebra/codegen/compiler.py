@@ -7,6 +7,7 @@ from hdcalgebra.codegen import emit
 from hdcalgebra.codegen.functions import Function
 from hdcalgebra.codegen.kernel import Kernel
 from hdcalgebra.codegen.operations import multiplies_entries
+from hdcalgebra.codegen.optimiser import optimise
 from hdcalgebra.codegen.storage import packing
 from hdcalgebra.errors import InputError, TooLarge, Unsupported
 from hdcalgebra.language import Node, Problem, Statement, elaborate, show
@@ -85,7 +86,7 @@ def plan(
     if packed and model.draw.kind != "bipolar" and not problem.names("bipolar"):
         raise Unsupported(f"Nothing to pack: declare vectors of {model} with let x=bipolar.")
     assumed = problem if packed else problem.relaxed()  # packed words can hold nothing but signs
-    optimised, steps = term, ()
+    optimised, steps = optimise(assumed, term, packed) if rewrite else (term, [])
     notes = []
     if steps:
         proved = emit.wrap(f"It is computed as `{show(optimised)}`. The prover confirmed:")

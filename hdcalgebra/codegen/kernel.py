@@ -6,7 +6,7 @@ import inspect
 import linecache
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,10 @@ class Kernel:
     kinds: Mapping[str, str] = field(default_factory=dict)  # how arguments are held
     packs_bits: bool = False
 
-    def __call__(self, *positional: Any, **arguments: Any) -> Any:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel, tuple(getattr(self, entry.name) for entry in fields(self))
+
+    def __call__(self, /, *positional: Any, **arguments: Any) -> Any:
         """Run the function under `jax.jit`."""
         if positional:
             raise InputError(f"a kernel takes keywords only: {', '.join(self._keywords)}")

@@ -251,7 +251,7 @@ class Lowering(Scopes):
                 x, y = (self.vector(arg, scope) for arg in args)
                 return ops.dot(x, y) if term.op == "dot" else ops.hamming(x, y)
             case "norm":
-                return f"jnp.sqrt({self.scalar(node('dot', args[0], args[0]), scope)})"
+                return f"_norm({self.scalar(node('dot', args[0], args[0]), scope)})"
             case "cos" if all(self.vector(arg, scope).form == CODES for arg in args):
                 return f"{self.scalar(node('dot', *args), scope)} / d"
             case "cos":

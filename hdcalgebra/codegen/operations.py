@@ -291,8 +291,8 @@ class Operations:
     def dot(self, x: Value, y: Value) -> str:
         if x.form == CODES and x == y:
             return f"jnp.full({x.code}.shape[:-1], d, dtype)"
-        if x.form == y.form == CODES and self.packed:
-            return f"(d - 2 * _differences({x.code}, {y.code})).astype(dtype)"
+        if x.form == y.form == CODES and self.levels == 2:
+            return f"(d - 2 * {self._differences(x, y)}).astype(dtype)"
         if x.form == y.form == SPECTRUM and self.circular:
             if self.has_complex:
                 return f"_dot({x.code}, {y.code}) / d"
@@ -301,6 +301,12 @@ class Operations:
 
     def hamming(self, x: Value, y: Value) -> str:
         form = CODES if self.packed or self.model.levels else ENTRIES
-        a, b = (self.convert(v, form).code for v in (x, y))
-        count = f"_differences({a}, {b})" if self.packed else f"jnp.sum({a} != {b}, -1)"
-        return f"{count}.astype(dtype) / d"
+        x, y = self.convert(x, form), self.convert(y, form)
+        if form == CODES and self.levels == 2:
+            return f"{self._differences(x, y)}.astype(dtype) / d"
+        return f"jnp.sum({x.code} != {y.code}, -1).astype(dtype) / d"
+
+    def _differences(self, x: Value, y: Value) -> str:
+        """How many bits differ. Packing them first is quicker than counting them one by one."""
+        a, b = (v.code if self.packed else f"_pack({v.code})" for v in (x, y))
+        return f"_differences({a}, {b})"

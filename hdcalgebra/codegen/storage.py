@@ -7,6 +7,8 @@ from hdcalgebra.codegen.functions import side_check
 from hdcalgebra.errors import Unsupported
 from hdcalgebra.models import Draw, Levels, Model, Normal, Phases, Signs, Uniform
 
+_SIGNED = '_require(jnp.dtype(dtype).kind not in "bu", "dtype must be able to hold -1")'
+
 
 def _drawn(draw: Draw) -> tuple[str, str]:
     """Source for independent entries, and what they are."""
@@ -47,6 +49,7 @@ def random(model: Model, packed: bool) -> str:
         emit.wrap(f"Vectors of shape (..., d), whose independent entries are {entries}."),
         [
             *(body if body[2:] or "d" in emit.names_in(code) else body[:1]),
+            *[_SIGNED] * (typed and isinstance(model.draw, Signs)),
             *["dtype = jnp.finfo(dtype).dtype"] * isinstance(model.draw, Phases),
             f"return {code}",
         ],
@@ -57,7 +60,7 @@ def random(model: Model, packed: bool) -> str:
 def packing(model: Model) -> list[str]:
     """The source of `pack` and `unpack`, for bits or for signs."""
     bits = bool(model.levels)
-    held = "bool" if bits else "+1 and -1, where -1 is a set bit"
+    held = "bool" if bits else "signs, where a negative entry is a set bit"
     hint = '"pass x == 1 for 0 and 1, or x < 0 for signs"'
     read = f'_typed("x", x, "bool", {hint})' if bits else "x < 0"
     refuse = '_require(x.dtype.kind not in "buc", "x must hold +1 and -1, not bits")'

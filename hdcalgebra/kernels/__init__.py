@@ -3,7 +3,8 @@
 from types import ModuleType
 
 from hdcalgebra.errors import InputError
-from hdcalgebra.kernels import bsc, bsc_packed, fhrr, hrr, map, map_c, map_packed, tvtb, vtb
+from hdcalgebra.kernels import bsc, bsc_packed, fhrr, hrr, map_c, map_packed, tvtb, vtb
+from hdcalgebra.kernels import map as map  # not in __all__, where it would hide the built-in
 from hdcalgebra.kernels.bsc_packed import pack, unpack
 from hdcalgebra.kernels.dirichlet import kl_dirichlet
 from hdcalgebra.kernels.distributions import DirichletHV, GaussianHV
@@ -32,7 +33,6 @@ __all__ = [
     "inverse_gaussian",
     "kl_dirichlet",
     "kl_gaussian",
-    "map",
     "map_c",
     "map_packed",
     "pack",

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike, DTypeLike
 
-from hdcalgebra.kernels._support import _complex, _require
+from hdcalgebra.kernels._support import _all_pairs, _complex, _require
 
 
 def _power(x: Array, inverse: Array, n: ArrayLike) -> Array:
@@ -21,8 +21,22 @@ def _power(x: Array, inverse: Array, n: ArrayLike) -> Array:
 
 
 def _dot(x: Array, y: Array) -> Array:
-    """The real part of the Hermitian product, at full precision on every device."""
-    return jnp.real(jnp.einsum("...i,...i->...", x, jnp.conj(y), precision="highest"))
+    """The real part of the Hermitian product, at full precision on every device.
+
+    XLA stores complex products before a long sum, but not before a sum of 16.
+    """
+    if not (jnp.iscomplexobj(x) and jnp.iscomplexobj(y)) or _all_pairs(x, y):
+        x, y = (x, y) if x.size >= y.size else (y, x)
+        return jnp.real(jnp.einsum("...i,...i->...", x, jnp.conj(y), precision="highest"))
+    runs = x.shape[-1] // 16
+    head = _grid(x[..., : 16 * runs] * jnp.conj(y[..., : 16 * runs]), runs, 16)
+    tail = x[..., 16 * runs :] * jnp.conj(y[..., 16 * runs :])
+    return jnp.sum(jnp.sum(head, -1).real, -1) + jnp.sum(tail, -1).real
+
+
+def _norm(square: Array) -> Array:
+    """A norm from its square. If that overflowed, NaN keeps a quotient from passing for 0."""
+    return jnp.sqrt(square) * jnp.where(jnp.isinf(square), math.nan, 1).astype(square.dtype)
 
 
 def _dot_spectra(x: Array, y: Array, d: int) -> Array:

@@ -1,12 +1,13 @@
 """Vectors of bits, 32 to a word: entry i is bit i % 32 of word i // 32, and spare bits are 0."""
 
 import functools
-import math
 from typing import Any
 
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import DTypeLike
+
+from hdcalgebra.kernels._support import _all_pairs
 
 
 def _pack(bits: Array) -> Array:
@@ -107,12 +108,15 @@ def _differences(x: Array, y: Array) -> Array:
     For all pairs of two sets, XLA would store every pair's words. Those go 32 words at a time,
     with the words as the slowest axis, so that the inner loop runs along the pairs.
     """
-    shape = jnp.broadcast_shapes(x.shape, y.shape)
-    if math.prod(shape) <= 4 * max(x.size, y.size):
-        return jnp.sum(lax.population_count(x ^ y), -1, dtype=jnp.uint32).astype(jnp.int32)
+    size = x.shape[-1]
+    if not _all_pairs(x, y):  # a few long slices are added more quickly than an axis is reduced
+        ones, width = lax.population_count(x ^ y), 32 * -(-size // 512)
+        *whole, rest = (ones[..., start : start + width] for start in range(0, size, width))
+        parts = [rest, functools.reduce(jnp.add, whole)] if whole else [rest]
+        return functools.reduce(jnp.add, (jnp.sum(part.astype(jnp.int32), -1) for part in parts))
 
     def blocks(words: Array) -> Array:
-        padded = jnp.pad(words, [(0, 0)] * (words.ndim - 1) + [(0, -shape[-1] % 32)])
+        padded = jnp.pad(words, [(0, 0)] * (words.ndim - 1) + [(0, -size % 32)])
         return jnp.moveaxis(padded, -1, 0).reshape(-1, 32, *words.shape[:-1])
 
     def add(total: Array, pair: tuple[Array, Array]) -> tuple[Array, None]:

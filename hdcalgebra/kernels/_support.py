@@ -30,12 +30,19 @@ def _jit(*static: str) -> Callable[[_Function], _Function]:
             fixed = {name: given.pop(name) for name in static if name in given}
             with jax.numpy_rank_promotion("allow"), jax.numpy_dtype_promotion("standard"):
                 for name, value in given.items():
-                    given[name] = jnp.asarray(value) if isinstance(value, list | tuple) else value
+                    given[name] = _stack(name, value) if isinstance(value, list | tuple) else value
                 return _partitioned(lambda arrays: function(**arrays, **fixed), given)
 
         return cast(_Function, jax.jit(traced, static_argnames=static))
 
     return decorate
+
+
+def _stack(name: str, parts: list[Any] | tuple[Any, ...]) -> Array:
+    """The array that a list holds."""
+    shapes = sorted({jnp.shape(part) for part in jax.tree.leaves(parts)})
+    _require(len(shapes) < 2, f"the arrays in {name} must have one shape, got {shapes}")
+    return jnp.asarray(parts)
 
 
 def _partitioned(function: Callable[[Any], Any], arrays: Any) -> Any:
@@ -152,6 +159,8 @@ def _whole(number: float) -> int:
 def _raise(base: float, exponent: float) -> float:
     """A power of plain numbers: exact for integers, and never complex."""
     if not (isinstance(base, int) and isinstance(exponent, int) and exponent >= 0):
+        _require(base != 0 or exponent >= 0, "the term divides by zero")
+        _require(base >= 0 or exponent % 1 == 0, f"the term takes a root of {base}")
         return math.pow(base, exponent)
     _require((abs(base).bit_length() - 1) * exponent <= 10_000, "a number has over 10,000 bits")
     return int(base**exponent)
@@ -190,6 +199,11 @@ def _typed(name: str, x: ArrayLike, dtype: str, hint: str) -> Array:
     actual = jnp.result_type(x)
     _require(actual.name == dtype, f"{name} must have dtype {dtype}, got {actual}: {hint}")
     return jnp.asarray(x)
+
+
+def _all_pairs(x: Array, y: Array) -> bool:
+    """Whether broadcasting pairs each of many vectors with many others."""
+    return math.prod(jnp.broadcast_shapes(x.shape, y.shape)) > 4 * max(x.size, y.size)
 
 
 def _is_sharded(x: Array, axis: int) -> bool:

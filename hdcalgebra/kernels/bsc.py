@@ -12,8 +12,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from hdcalgebra.kernels._arrays import _dot, _residue, _shift, _signs, _times_mod
-from hdcalgebra.kernels._bits import _parity
+from hdcalgebra.kernels._arrays import _residue, _shift, _signs, _times_mod
+from hdcalgebra.kernels._bits import _differences, _pack, _parity
 from hdcalgebra.kernels._families import (
     _combine_shifted,
     _fold_shifted,
@@ -152,9 +152,7 @@ def similarity(x: Array, y: Array) -> Array:
     dtype = _precision()
     x = _typed("x", x, "bool", "pass x == 1 for 0 and 1, or x < 0 for signs")
     y = _typed("y", y, "bool", "pass y == 1 for 0 and 1, or y < 0 for signs")
-    x_entries = _signs(x, dtype)
-    y_entries = _signs(y, dtype)
-    dot = _dot(x_entries, y_entries)
+    dot = (d - 2 * _differences(_pack(x), _pack(y))).astype(dtype)
     return dot / d
 
 
@@ -259,6 +257,9 @@ def encode_path(nodes: Array) -> Array:
 def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
     `unbind(encoded, permute(node, depth))`.
+
+    It is computed as `encoded * permute(~node, depth)`. The prover confirmed:
+        ~permute(a, b) == permute(~a, b)
 
     Args:
         encoded: (..., d), bool.
@@ -372,9 +373,7 @@ def ngram_similarity(ngrams: Array, gram: Array) -> Array:
     j_range = _span(0, n)
     gram_j = _members("gram", gram, j_range, len(j_range))
     bound = _fold_shifted(jnp.bitwise_xor, gram_j, j_range)
-    ngrams_entries = _signs(ngrams, dtype)
-    bound_entries = _signs(bound, dtype)
-    dot = _dot(ngrams_entries, bound_entries)
+    dot = (d - 2 * _differences(_pack(ngrams), _pack(bound))).astype(dtype)
     return dot / d
 
 

@@ -262,6 +262,9 @@ def path_parent(encoded: Array, node: Array, depth: ArrayLike, *, d: int) -> Arr
     """The path of the parent, from a path that ends in this node; the root has depth 0:
     `unbind(encoded, permute(node, depth))`.
 
+    It is computed as `encoded * permute(~node, depth)`. The prover confirmed:
+        ~permute(a, b) == permute(~a, b)
+
     Args:
         encoded: (..., ceil(d / 32)), uint32, from pack.
         node: (..., ceil(d / 32)), uint32, from pack.

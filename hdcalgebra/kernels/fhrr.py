@@ -13,7 +13,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
-from hdcalgebra.kernels._arrays import _dot, _residue, _shift, _times_mod
+from hdcalgebra.kernels._arrays import _dot, _norm, _residue, _shift, _times_mod
 from hdcalgebra.kernels._families import (
     _combine_shifted,
     _fold_shifted,
@@ -158,9 +158,9 @@ def similarity(x: Array, y: Array) -> Array:
     y = _complex(y, dtype)
     dot = _dot(x, y)
     dot_2 = _dot(x, x)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(y, y)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 
@@ -261,6 +261,9 @@ def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
     `unbind(encoded, permute(node, depth))`.
 
+    It is computed as `encoded * permute(~node, depth)`. The prover confirmed:
+        ~permute(a, b) == permute(~a, b)
+
     Args:
         encoded: (..., d), complex.
         node: (..., d), complex.
@@ -272,10 +275,10 @@ def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     encoded = _complex(encoded, dtype)
     node = _complex(node, dtype)
     depth = _integers("depth", depth)
+    inverted = jnp.conj(node)
     places = _residue(depth, d)
-    shifted = _shift(node, places)
-    inverted = jnp.conj(shifted)
-    return encoded * inverted
+    shifted = _shift(inverted, places)
+    return encoded * shifted
 
 
 @_jit("size")
@@ -368,9 +371,9 @@ def ngram_similarity(ngrams: Array, gram: Array) -> Array:
     bound = _fold_shifted(jnp.multiply, gram_j, j_range)
     dot = _dot(ngrams, bound)
     dot_2 = _dot(ngrams, ngrams)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(bound, bound)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 

@@ -18,6 +18,7 @@ from hdcalgebra.kernels._arrays import (
     _dot,
     _dot_spectra,
     _irfft,
+    _norm,
     _reflect,
     _residue,
     _rfft,
@@ -176,9 +177,9 @@ def similarity(x: Array, y: Array) -> Array:
     y = _real("y", y, dtype)
     dot = _dot(x, y)
     dot_2 = _dot(x, x)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(y, y)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 
@@ -288,6 +289,10 @@ def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
     `unbind(encoded, permute(node, depth))`.
 
+    It is computed as `permute(encoded * ~node, -depth)`. The prover confirmed:
+        ~permute(a, b) == permute(~a, -b)
+        a * permute(b, -c) == permute(a * b, -c)
+
     Args:
         encoded: (..., d), real.
         node: (..., d), real.
@@ -299,13 +304,14 @@ def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     encoded = _real("encoded", encoded, dtype)
     node = _real("node", node, dtype)
     depth = _integers("depth", depth)
-    places = _residue(depth, d)
     node_hat = _rfft(node)
-    shifted = _shift_spectrum(node_hat, places, d)
-    inverted = jnp.conj(shifted)
+    inverted = jnp.conj(node_hat)
     encoded_hat = _rfft(encoded)
     bound = encoded_hat * inverted
-    return _irfft(bound, d)
+    places = _residue(depth, d)
+    places_2 = _times_mod(-1 % d, places, d)
+    shifted = _shift_spectrum(bound, places_2, d)
+    return _irfft(shifted, d)
 
 
 @_jit("size")
@@ -408,9 +414,9 @@ def ngram_similarity(ngrams: Array, gram: Array) -> Array:
     shifted_entries = _irfft(shifted, d)
     dot = _dot(ngrams, shifted_entries)
     dot_2 = _dot(ngrams, ngrams)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot_spectra(shifted, shifted, d)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 

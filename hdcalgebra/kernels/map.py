@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
-from hdcalgebra.kernels._arrays import _dot, _residue, _shift, _times_mod
+from hdcalgebra.kernels._arrays import _dot, _norm, _residue, _shift, _times_mod
 from hdcalgebra.kernels._families import (
     _combine_shifted,
     _fold_shifted,
@@ -28,6 +28,7 @@ from hdcalgebra.kernels._support import (
     _length,
     _precision,
     _real,
+    _require,
     _shapes,
     _sizes,
     _span,
@@ -40,6 +41,7 @@ from hdcalgebra.kernels._support import (
 def random(key: Array, shape: int | tuple[int, ...], dtype: DTypeLike = jnp.float32) -> Array:
     """Vectors of shape (..., d), whose independent entries are +1 or -1."""
     shape = _sizes(shape)
+    _require(jnp.dtype(dtype).kind not in "bu", "dtype must be able to hold -1")
     return jax.random.rademacher(key, shape, dtype)
 
 
@@ -154,9 +156,9 @@ def similarity(x: Array, y: Array) -> Array:
     y = _real("y", y, dtype)
     dot = _dot(x, y)
     dot_2 = _dot(x, x)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(y, y)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 
@@ -255,6 +257,9 @@ def encode_path(nodes: Array) -> Array:
 def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
     `unbind(encoded, permute(node, depth))`.
+
+    It is computed as `encoded * permute(~node, depth)`. The prover confirmed:
+        ~permute(a, b) == permute(~a, b)
 
     Args:
         encoded: (..., d), real.
@@ -362,9 +367,9 @@ def ngram_similarity(ngrams: Array, gram: Array) -> Array:
     bound = _fold_shifted(jnp.multiply, gram_j, j_range)
     dot = _dot(ngrams, bound)
     dot_2 = _dot(ngrams, ngrams)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(bound, bound)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 

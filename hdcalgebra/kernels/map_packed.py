@@ -265,6 +265,9 @@ def path_parent(encoded: Array, node: Array, depth: ArrayLike, *, d: int) -> Arr
     """The path of the parent, from a path that ends in this node; the root has depth 0:
     `unbind(encoded, permute(node, depth))`.
 
+    It is computed as `encoded * permute(~node, depth)`. The prover confirmed:
+        ~permute(a, b) == permute(~a, b), with a bipolar
+
     Args:
         encoded: (..., ceil(d / 32)), uint32, from pack.
         node: (..., ceil(d / 32)), uint32, from pack.
@@ -398,7 +401,7 @@ def cleanup(query: Array, codebook: Array, k: int = 1, *, d: int) -> tuple[Array
 
 @_jit()
 def pack(x: Array) -> Array:
-    """Vectors (..., d) of +1 and -1, where -1 is a set bit, as uint32 words (..., ceil(d / 32)).
+    """Vectors (..., d) of signs, where a negative entry is a set bit, as uint32 words (..., ceil(d / 32)).
 
     Entry i is bit i % 32 of word i // 32.
     """

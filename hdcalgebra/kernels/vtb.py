@@ -17,6 +17,7 @@ from hdcalgebra.kernels._arrays import (
     _dot,
     _flat,
     _grid,
+    _norm,
     _residue,
     _shift,
     _side,
@@ -191,9 +192,9 @@ def similarity(x: Array, y: Array) -> Array:
     y = _real("y", y, dtype)
     dot = _dot(x, y)
     dot_2 = _dot(x, x)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(y, y)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 
@@ -467,9 +468,9 @@ def ngram_similarity(ngrams: Array, gram: Array) -> Array:
     bound_2 = _fold(bind_pair, shifted, one)
     dot = _dot(ngrams, bound_2)
     dot_2 = _dot(ngrams, ngrams)
-    norm = jnp.sqrt(dot_2)
+    norm = _norm(dot_2)
     dot_3 = _dot(bound_2, bound_2)
-    norm_2 = jnp.sqrt(dot_3)
+    norm_2 = _norm(dot_3)
     return dot / norm / norm_2
 
 

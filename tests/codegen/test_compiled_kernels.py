@@ -121,7 +121,7 @@ def test_packed_kernels_at_any_d(d):
         ("x * y", "VTB", {"x": X[:5], "y": Y[:5]}, r"d must be m\*\*2 for a whole number m, got 5"),
         ("x * y", "BSC", {"x": np.sign(X), "y": Y < 0}, "x must hold bits"),
         ("x * y", "HRR", {"x": "text", "y": Y}, "cannot take these arguments"),
-        ("one", "HRR", {}, "pass d="),
+        ("one", "HRR", {}, "d is missing"),
         ("a[3]", "MAP", {"a": [X, Y]}, "a must have at least 4 members, got 2"),
         ("permute(x, 1, by=P)", "MAP", {"x": X[:3], "P": [0, 1, 1]}, "exactly once"),
         ("permute(x, k)", "MAP", {"x": X, "k": np.int64(2**40)}, "must fit in 32 bits"),

@@ -1,6 +1,5 @@
 """Which rewrites are made, and that none is made without the prover."""
 
-import jax
 import numpy as np
 import pytest
 
@@ -92,4 +91,5 @@ def test_the_docstring_states_the_lemma_and_the_assumption():
 def test_each_argument_is_transformed_once_and_the_result_once(text, transforms):
     kernel = hdc.compile(text, "HRR")
     arguments = dict.fromkeys(kernel.parameters, np.ones((8, 6), "float32"))
-    assert str(jax.make_jaxpr(kernel.function)(**arguments)).count("fft_type") == transforms
+    found = kernel.jitted.lower(**arguments).as_text().count("call @fft")
+    assert found == transforms
