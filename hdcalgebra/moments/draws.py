@@ -12,7 +12,7 @@ from itertools import combinations, product
 import sympy as sp
 
 from hdcalgebra.errors import Unsupported
-from hdcalgebra.models import Draw, Levels, Normal, Phases, Signs, Uniform, d, m
+from hdcalgebra.models import Levels, Normal, Phases, Signs, Uniform, d, m
 from hdcalgebra.moments.compound import MIXING, Law, Repeated
 from hdcalgebra.moments.functions import Divides, Indicator, mean_of, variance_of
 from hdcalgebra.moments.monomials import (
