@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+from sympy import Rational, cyclotomic_poly
+
 from hdcalgebra.checker.moves import Moves
 from hdcalgebra.checker.polynomials import (
     IDEMPOTENT,
@@ -84,7 +86,34 @@ class Functions(Moves):
             others = sum(abs(c) for monomial, c in p.items() if monomial != lead)
             if others < p[lead] * (half_step - half_step**3 / 6):  # at most sin(pi / q)
                 return Poly({lead: 1})
-        return self.by_entry("nearest", p, values="phase", period=q)
+            root = self.names.get(("root",), 0)
+            if root and atoms_of(p) <= {root}:
+                from hdcalgebra.reference.numbers import nearest_level, unit_phase
+
+                value = sum(c * unit_phase(Rational(sum(e for _, e in m), q)) for m, c in p.items())
+                return self.term((root, nearest_level(value, q)))
+            if (atom := self.hint("level", p)) is not None:
+                require(atom in atoms_of(p) and atom != root, "the cases are not about this sum")
+                return total(self.nearest_at_level(p, atom, level) for level in range(q))
+        return self.by_entry("nearest", p, values="phase", period=q) if p else ONE
+
+    def root_of_unity(self) -> int:
+        """The first level, with the equation of least degree that it meets."""
+        q = self.levels or 0
+        root = self.atom(("root",), values="phase", period=q)
+        if root not in self.rules:
+            self.budget.spend(q * q)
+            _, *lower = cyclotomic_poly(q, polys=True).all_coeffs()
+            powers = (self.term((root, e)) * -int(c) for e, c in enumerate(lower[::-1]))
+            self.rules[root] = (len(lower), total(powers))
+        return root
+
+    def nearest_at_level(self, p: Poly, atom: int, level: int) -> Poly:
+        """The nearest level where an atom has one level, and 0 where it has another."""
+        q, root = self.levels or 0, self.root_of_unity()
+        there = total(self.term((atom, r), (root, -r * level)) for r in range(q)) * Fraction(1, q)
+        fixed = self.mapped(p, lambda a, e: self.term((root, e * level) if a == atom else (a, e)))
+        return self.multiply(there, self.nearest(fixed))
 
     def reciprocal(self, p: Poly) -> Poly:
         self.presume(False)

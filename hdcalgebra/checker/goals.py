@@ -41,7 +41,7 @@ class Goal(Entries):
         super().__init__(problem, hints, budget)
         self.equal = True
         self.comparisons: tuple[Comparison, ...] = ()
-        self.witness: Mapping[str, str] = {}
+        self.witness: Mapping[str, Any] = {}
 
     def branch(self) -> Self:
         """A copy, whose facts are its own."""

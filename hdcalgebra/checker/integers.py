@@ -91,6 +91,8 @@ class Integers(Scalars):
             return quotient + ONE * (rest.constant // b.constant)
         if not rest or (self.least(rest) >= 0 and self.least(b - rest) >= 1):
             return quotient
+        if self.least(rest + b) >= 0 and self.least(rest * -1) >= 1:
+            return quotient - ONE
         atom = self.atom(("floor", rest, b), values="whole")
         if self.least(rest) >= 0 and self.least(b) > 0:
             self.bounds[atom, 1] = max(self.bound(atom) or 0, 0)

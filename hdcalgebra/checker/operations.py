@@ -10,6 +10,7 @@ import sympy
 from hdcalgebra.checker.indices import Form, combine
 from hdcalgebra.checker.polynomials import ONE, Budget, NotProved, Poly, require, total
 from hdcalgebra.checker.ranges import Ranges
+from hdcalgebra.checker.scalars import primitive
 from hdcalgebra.models import Affine, Model, Rule, m
 
 _VALUES = {"complex": "complex", "phasor": "phase", "levels": "phase"}
@@ -26,6 +27,7 @@ class Operations(Ranges):
         self.model, self.flat, self.levels = model, flat, model.levels
         self.convolved = tuple(model.convolution or ())
         self.orthogonal: bool | None = None
+        self.laws: str | None = None
         self.side = self.atom(("m",), values="whole", least=1)
         self.resize()
 
@@ -121,16 +123,48 @@ class Operations(Ranges):
         self.budget.spend(abs(e))
         return self.bind(*[base] * abs(e))
 
+    def structure(self) -> str:
+        """ "monoid" if binding is associative with an identity, and the inverse undoes itself and
+        reverses products. "commutative" if it commutes as well, and otherwise "".
+        """
+        if self.laws is None:
+            x, y, z = (self.variable("", "complex", ONE * k) for k in range(3))
+            bind, inverse, one = self.bind, self.inverse, self.one()
+            monoid = bind(x, y, z) == bind(x, bind(y, z)) and bind(x, one) == x == bind(one, x)
+            reverses = inverse(bind(x, y)) == bind(inverse(y), inverse(x))
+            lawful = monoid and reverses and inverse(inverse(x)) == x
+            self.laws = "commutative" if bind(x, y) == bind(y, x) else "monoid"
+            self.laws *= lawful
+        return self.laws
+
     def fold(self, base: Poly, count: Poly) -> Poly:
         """An integer power whose exponent may be symbolic."""
         extra = int(count.get((), 0))
         if count.constant is not None:
             return self.integer_power(base, extra)
-        if extra > 0 and self.least(count) - extra >= 1:
+        if self.structure():
+            terms = [Poly({monomial: c}) for monomial, c in count.items()]
+            if terms[1:] and abs(sum(map(self.side_of, terms))) == len(terms):
+                return self.bind(*(self.fold(base, term) for term in terms))
+            times = int(primitive(count)[0]) * (1 if count[max(count)] > 0 else -1)
+            if times != 1:
+                return self.integer_power(self.fold(base, count * Fraction(1, times)), times)
+            if base == self.one():
+                return base
+            if self.inverse(base) != base and repr(self.inverse(base)) < repr(base):
+                return self.inverse(self.fold(self.inverse(base), count))
+        elif extra > 0 and self.least(count) - extra >= 1:
             self.budget.spend(extra)
             return self.bind(self.fold(base, count - ONE * extra), *[base] * extra)
         values = "real" if self.is_real(base) else "complex"
+        if self.is_by_entry():
+            return self.by_entry("fold", base, count, values=values)
         return self.of(self.atom(("fold", base, count), values=values, varies=True))
+
+    def is_by_entry(self) -> bool:
+        """Whether binding, the inverse and the identity treat all entries alike."""
+        products = [product for rule in self.model.rules for product in rule]
+        return all(p.plain and all(entry.in_place for entry in p.entries) for p in products)
 
     def dot(self, x: Poly, y: Poly) -> Poly:
         if x == y and (common := self.stripped(x))[0]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from hdcalgebra.checker.goals import alternatives
 from hdcalgebra.checker.polynomials import ONE, Budget, NotProved, digest, require
@@ -13,6 +13,7 @@ from hdcalgebra.language import Problem
 MOST_WORK = 3_000_000
 STEPS = ("normal_form", "entries", "values", "residues", "witness")
 Step = Sequence[Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def take(goal: Witnessed, step: Step) -> list[Witnessed]:
     return goals
 
 
-def guarded(work: Callable[[], Any]) -> Any:
+def guarded(work: Callable[[], T]) -> T:
     """Run part of a proof. A hint of the wrong shape, or a limit, means that it is not one."""
     try:
         return work()

@@ -81,24 +81,39 @@ class Terms(Operations):
         """`base**e`. Angles add exactly under a whole exponent, and else only if they stay put."""
         x, whole, pointwise = self.value(base), whole or self.is_whole(e), self.model.pointwise
         written_out = whole and e.constant is not None and (pointwise or abs(e.constant) < 16)
+        parts = [arg for arg in base.args if arg.is_vector]
+        if not written_out and whole and self.structure():
+            match base.op:
+                case "bind" if self.structure() == "commutative":
+                    return self.bind(*(self.vector_power(part, e, whole) for part in parts))
+                case "inverse":
+                    return self.vector_power(parts[0], e * -1, whole)
+                case "power" if is_integer(base.args[1], self.problem.kinds):
+                    inner = self.count(base.args[1])
+                    return self.vector_power(parts[0], self.multiply(inner, e), whole)
         if written_out or not self.is_unit(base):
             require(whole, "a fractional power has no unit base")
             return self.fold(x, self.integer(e))
         self.presume(whole or pointwise)
-        parts = [arg for arg in base.args if arg.is_vector]
         match base.op if all(map(self.is_unit, parts)) else None:
             case "one":
                 return x
-            case "bind" if whole:
-                return self.bind(*(self.vector_power(part, e, whole) for part in parts))
-            case "inverse" if whole or not pointwise:
+            case "inverse" if not pointwise:
                 return self.vector_power(parts[0], e * -1, whole)
             case "power":
                 inner = self.value(base.args[1])
-                exact = whole and is_integer(base.args[1], self.problem.kinds)
                 if whole or (self.is_positive(inner + ONE) and self.is_not_negative(ONE - inner)):
-                    return self.vector_power(parts[0], self.multiply(inner, e), exact)
-        return self.phase(x, e) if pointwise else self.spectral(x, e)
+                    return self.vector_power(parts[0], self.multiply(inner, e), False)
+        if not pointwise:
+            return self.spectral(x, e)
+        ((monomial, c),) = x.items()
+        units = all(
+            self.atoms[a].period > 1 or self.atoms[a].values == "phase" for a, _ in monomial
+        )
+        if whole and units and all(k.denominator == 1 for _, k in monomial):
+            powers = (self.phase(self.term((atom, 1)), e * k) for atom, k in monomial)
+            return self.product([self.phase(ONE * c, e), *powers])
+        return self.phase(x, e)
 
     def at_index(self, term: Node, index: Poly) -> Poly:
         """The body of a range at a value of its index."""
@@ -139,6 +154,13 @@ class Terms(Operations):
         extra = int(length.get((), 0))
         require(extra >= 0 and self.least(length) >= 1, "a range may be empty")
         require(self.least(length) >= extra, "a range may be shorter than its last terms")
+        if not adds and self.structure() == "commutative":
+            first, *ends = term.args
+            if first.op in ("bind", "inverse"):
+                parts = [self.over_range(term.with_args((part, *ends))) for part in first.args]
+                return self.call(first.op, *parts)
+            if node("name", value=term.value) not in walk(first):
+                return self.vector_power(first, length, True)
         body = self.at_index(term, start + j)
         return self.sum(body, index, length) if adds else self.bound_over(body, index, length)
 

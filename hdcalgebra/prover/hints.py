@@ -1,6 +1,7 @@
 """Answers the checker's questions, so that equal terms get equal normal forms."""
 
 import itertools
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -132,6 +133,14 @@ class Oracle:
             return ["cases", atom, others]
         self.passed_over += [("sign", len(p))] * bool(deltas or weight)
         return ["odd", side, common] if (common or side < 0) and algebra.is_odd(p) else None
+
+    def level(self, algebra: Terms, p: Poly) -> int | None:
+        atoms = [atom for atom in atoms_of(p) if algebra.atoms[atom].key != ("root",)]
+        size = math.ceil(len(atoms) * math.log2(algebra.levels or 2)) + 3
+        if size <= self.policy.split_terms:
+            return min(atoms)
+        self.passed_over.append(("sign", size))
+        return None
 
     def swap(self, algebra: Terms, subject: tuple[Monomial, int, Poly]) -> int | None:
         """Ranges are nested in the order of the families that they run through."""

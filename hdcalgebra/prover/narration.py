@@ -187,15 +187,18 @@ def _told(goal: Traced, step: Step, count: int, in_full: bool) -> list[Line]:
         return [line("A side has no value here, so there is nothing to show.")]
 
 
-def _witness(choices: dict[str, str], cases: str) -> Line:
+def _witness(choices: dict[str, Any], cases: str) -> Line:
     words = {
         "one": "the identity",
-        "spike": "free in just its first entry",
-        "bipolar": "any signs",
+        "signs": "any signs",
         "shift": "the cyclic shift",
         "identity": "no move",
     }
-    chosen = [f"{name} be {words[choice]}" for name, choice in choices.items() if choice in words]
+    chosen = [
+        f"{name} be {words.get(str(choice)) or f'free in just its entry {choice}'}"
+        for name, choice in choices.items()
+        if choice != "free"
+    ]
     start = f"Let {', '.join(chosen[:_MOST_NAMES])}. " * bool(chosen)
     return line(
         f"{start}The difference of the sides is a polynomial in free entries. Some choice of them "

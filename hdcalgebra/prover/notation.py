@@ -38,6 +38,8 @@ class Notation:
         match facts.key:
             case "net", factors:
                 return self.net(factors)
+            case ("root",):
+                return Formula("ω", r"\omega")
             case ("m",):
                 return self.letters.side
             case "index", role, k:

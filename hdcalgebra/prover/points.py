@@ -36,7 +36,8 @@ def later_dimensions(problem: Problem, start: int) -> list[int]:
     model = problem.model
     dense = itertools.takewhile(lambda d: d <= max(64, model.dimension(8)), model.dimensions(start))
     wanted = (n for n in (*notable_integers(problem), 97, 128) if n <= LARGEST_DIMENSION)
-    return sorted({*dense, *(next(model.dimensions(max(n, start))) for n in wanted)})
+    sides = (model.dimension(n) for n in notable_integers(problem) if 0 < n <= 32)
+    return sorted({*dense, *(next(model.dimensions(max(n, start))) for n in (*wanted, *sides))})
 
 
 def is_about_integers(condition: Node | None, problem: Problem) -> bool:

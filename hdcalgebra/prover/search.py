@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from hdcalgebra.checker import NotProved, Proof, Theorem
@@ -15,8 +16,12 @@ from hdcalgebra.language import Problem, literal_integer, walk
 from hdcalgebra.language.problem import VECTOR_KINDS
 from hdcalgebra.prover.hints import POLICIES, Oracle
 
-_DEEPEST = 5
-_MOST_VALUES, _MOST_RESIDUES, _MOST_ENTRIES, _MOST_WITNESSES = 64, 64, 36, 60
+_STUCK = {
+    True: "the two sides do not reduce to one normal form",
+    False: "it was not shown that the sides can differ wherever the condition is false",
+}
+_DEEPEST = 4
+_MOST_VALUES, _MOST_RESIDUES, _MOST_ENTRIES, _MOST_WITNESSES = 64, 64, 36, 400
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Search:
     failed: list[Oracle] = field(default_factory=list)
     out_of_budget: bool = False
     obstacle: str = ""
+    witnesses_left: int = 0
 
     def run(self, units: int, policies: int = len(POLICIES)) -> Theorem | None:
         """A theorem, if one is found within so many units of work."""
@@ -36,9 +42,9 @@ class Search:
         for policy in POLICIES[:policies]:
             if any(old.policy == policy or not old.would_differ(policy) for old in self.failed):
                 continue
-            oracle = Oracle(policy)
+            oracle, self.witnesses_left = Oracle(policy), _MOST_WITNESSES
             try:
-                return self.attempt(oracle, budget)
+                return guarded(partial(self.attempt, oracle, budget))
             except NotProved as error:
                 self.obstacle = self.obstacle or str(error)
             if budget.left < 0:
@@ -48,7 +54,7 @@ class Search:
         return None
 
     def attempt(self, oracle: Oracle, budget: Budget) -> Theorem:
-        goals = guarded(lambda: first_goals(Witnessed(self.problem, oracle, budget)))
+        goals = first_goals(Witnessed(self.problem, oracle, budget))
         steps = [step for goal in goals for step in self.close(goal, _DEEPEST)]
         used: dict[str, Any] = {}
 
@@ -65,17 +71,17 @@ class Search:
 
     def close(self, goal: Witnessed, depth: int, tried: tuple[Step, ...] = ()) -> list[Step]:
         """The steps that close a goal."""
-        first_failure = None
+        failure = NotProved("no step applies")
         for step in self.steps(goal, depth):
             if step in tried or goal.budget.left < 0:
                 continue
             try:
-                goals = guarded(lambda step=step: take(goal, step))
+                goals = guarded(partial(take, goal, step))
                 splits = (*tried, step)
                 return [step, *(s for g in goals for s in self.close(g, depth - 1, splits))]
-            except NotProved as failure:
-                first_failure = first_failure or failure
-        raise first_failure or NotProved("no step applies")
+            except NotProved as error:
+                failure = error
+        raise NotProved(_STUCK[goal.equal]) from failure
 
     def steps(self, goal: Witnessed, depth: int) -> Iterator[Step]:
         problem = self.problem
@@ -88,12 +94,17 @@ class Search:
         names = [n for n in problem.names("integer", "count") if n not in problem.families]
         unknowns = {name: goal.unknown(name) for name in (None, *names)}
         unknowns = {name: p for name, p in unknowns.items() if p.constant is None}
+        fixed = 1 + len(names) - len(unknowns)
         for name, p in unknowns.items():
             if -goal.least(p * -1) - goal.least(p) < _MOST_VALUES:
                 yield ["values", name]
                 return
-        if not goal.equal:
-            yield from itertools.islice(self.witnesses(), _MOST_WITNESSES)
+        if not goal.equal and depth >= _DEEPEST - 1 - fixed:
+            for step in self.witnesses(len(goal.sizes)):
+                self.witnesses_left -= 1
+                if self.witnesses_left < 0:
+                    break
+                yield step
         for name in unknowns:
             if 1 < (modulus := self.modulus(goal, name)) <= _MOST_RESIDUES:
                 yield ["residues", name, modulus]
@@ -116,20 +127,24 @@ class Search:
                     moduli.append(d if term.op == "shift" else math.lcm(*range(1, min(d, 7) + 1)))
         return math.lcm(*moduli)
 
-    def witnesses(self) -> Iterator[Step]:
-        """Choices of special vectors: first the ones that leave a single vector free."""
+    def witnesses(self, rank: int) -> Iterator[Step]:
+        """Choices of special vectors: first the ones that leave few of them free."""
         problem = self.problem
         vectors, moves = problem.names(*VECTOR_KINDS), problem.names("permutation")
-        patterns = [dict.fromkeys(vectors, choice) for choice in ("generic", "spike", "bipolar")]
-        for free, count in itertools.product(("generic", "spike", "bipolar"), (1, 2)):
-            for chosen in itertools.combinations(vectors[:6], count):
-                patterns.append(dict.fromkeys(vectors, "one") | dict.fromkeys(chosen, free))
-        patterns.append(dict.fromkeys(vectors, "one"))
-        fixed = dict.fromkeys(problem.names("unitary"), "one")
-        seen = []
-        for place, pattern in itertools.product((0, 1), patterns):
+        points = [list(point) for point in itertools.product((0, 1), repeat=rank)][:4]
+        origin, ones = points[0], dict.fromkeys(vectors, "one")
+        patterns: list[dict[str, Any]] = [dict.fromkeys(vectors, "free")]
+        patterns += [ones | {name: choice} for choice in ("free", origin) for name in vectors[:6]]
+        patterns += [dict.fromkeys(vectors, choice) for choice in (origin, "signs", "one")]
+        for name, point in itertools.product(vectors[:4], ("free", *points[1:])):
+            patterns += [dict.fromkeys(vectors, origin) | {name: point}, ones | {name: "signs"}]
+        patterns += [
+            ones | dict.fromkeys(pair, "free") for pair in itertools.combinations(vectors[:5], 2)
+        ]
+        fixed, seen = dict.fromkeys(problem.names("unitary"), "one"), []
+        for point, pattern in itertools.product(points, patterns):
             for move in ("identity", "shift") if moves else ("",):
-                step = ["witness", pattern | fixed | dict.fromkeys(moves, move), place]
+                step = ["witness", pattern | fixed | dict.fromkeys(moves, move), point]
                 if step not in seen:
                     seen.append(step)
                     yield step

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from hdcalgebra.checker.indices import Factor, hermite, summed
 from hdcalgebra.checker.networks import Sizes
@@ -16,6 +16,7 @@ from hdcalgebra.prover.formulas import Line, line
 from hdcalgebra.prover.notation import Notation
 
 _MOST_OF_A_KIND = 3
+T = TypeVar("T")
 
 
 class Notes:
@@ -38,8 +39,29 @@ class Traced(Witnessed):
         self.notes = Notes()
         super().__init__(problem, hints, budget)
         self.letters = Letters(problem, len(self.sizes))
-        if problem.names("unitary"):
-            self.is_orthogonal()  # settled now, so that it leaves no notes
+
+    def quietly(self, work: Callable[[], T]) -> T:
+        lines, self.notes.lines = self.notes.lines, None
+        try:
+            return work()
+        finally:
+            self.notes.lines = lines
+
+    def is_orthogonal(self) -> bool:
+        return self.quietly(super().is_orthogonal)
+
+    def structure(self) -> str:
+        if found := self.quietly(super().structure):
+            also = " and commutative" * (found == "commutative")
+            self.say(
+                f"By its definition binding is associative{also}, and the inverse reverses it. "
+                "So exponents multiply, and add where they have one sign."
+            )
+        return found
+
+    def nearest_at_level(self, p: Poly, atom: int, level: int) -> Poly:
+        self.say("Going through the levels of each entry turns a bundle into a polynomial.")
+        return self.quietly(lambda: Witnessed.nearest_at_level(self, p, atom, level))
 
     @property
     def notation(self) -> Notation:

@@ -111,14 +111,18 @@ def unit_phase(turns: sympy.Expr) -> sympy.Expr:
     return sympy.cos(2 * sympy.pi * turns) + sympy.I * sympy.sin(2 * sympy.pi * turns)
 
 
-def _nearest(value: sympy.Expr, levels: int) -> sympy.Expr:
-    below = int(np.angle(complex(value)) * levels // (2 * np.pi))
-    best = unit_phase(sympy.S.Zero)
+def nearest_level(value: sympy.Expr, levels: int) -> int:
+    """The level whose phase is nearest to a number. A tie goes to the smallest."""
+    below, best = int(np.angle(complex(value)) * levels // (2 * np.pi)), 0
     for level in sorted({(below + step) % levels for step in (-1, 0, 1, 2)}):
-        phase = unit_phase(sympy.Rational(level, levels))
-        gain = _tidy(value * sympy.conjugate(phase - best)).as_real_imag()[0]
-        best = phase if exact_sign(gain) > 0 else best
+        phase, rival = (unit_phase(sympy.Rational(k, levels)) for k in (level, best))
+        gain = _tidy(value * sympy.conjugate(phase - rival)).as_real_imag()[0]
+        best = level if exact_sign(gain) > 0 else best
     return best
+
+
+def _nearest(value: sympy.Expr, levels: int) -> sympy.Expr:
+    return unit_phase(sympy.Rational(nearest_level(value, levels), levels))
 
 
 def _phase_power(value: sympy.Expr, exponent: sympy.Expr, real: bool) -> sympy.Expr:
