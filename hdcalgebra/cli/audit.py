@@ -1,5 +1,6 @@
 """hdcalgebra audit"""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -38,6 +39,7 @@ def command(
     from hdcalgebra.conformance.auditing import audit
     from hdcalgebra.conformance.page import results_page
 
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # leave no cache behind
     # What the audited code prints must not mix with the report.
     with redirect_stdout(sys.stderr), _progress() as progress:
         report = audit(targets, seed=seed, only=only, laws=laws, progress=progress)

@@ -26,6 +26,10 @@ def to_torch(kind: type, device: str, array: Array) -> Any:
     return torch.tensor(array.copy(), device=device).as_subclass(kind)
 
 
+def to_list(array: Array) -> Any:
+    return array.tolist()
+
+
 def is_jax(value: Any) -> bool:
     return hasattr(value, "block_until_ready")
 
@@ -38,7 +42,7 @@ def converter(sample: Any) -> Function:
         import jax
 
         return jax.device_put
-    return np.array
+    return to_list if isinstance(sample, list) else np.array
 
 
 def on_numpy(function: Function, native: Function) -> Function:

@@ -13,7 +13,7 @@ from hdcalgebra.conformance.expressions import Call, Named, Raised, call, parts
 from hdcalgebra.conformance.inputs import Picker, Recipe, recipes, shrink
 from hdcalgebra.conformance.report import Finding
 from hdcalgebra.conformance.scripts import script
-from hdcalgebra.conformance.subject import Inapplicable, Subject
+from hdcalgebra.conformance.subject import SWEEP, Inapplicable, Subject
 
 _LONG = 50  # from this dimension on, a check gets one example unless it asks for more
 _MOST_PRINTED = 32
@@ -30,6 +30,7 @@ class Check:
     dimensions: tuple[int, ...]  # targets, for Subject.dimensions
     examples: int = 3  # at each dimension
     large_examples: int = 1
+    sweeps: bool = False  # whether it also visits many other dimensions, briefly
     blame: Callable[[Call], str | None] | None = None  # the operation at fault; None excuses
     denied: bool = False  # the trial should hold somewhere, not everywhere
     of_model: bool = False  # a right implementation of an unusual model may fail it too
@@ -98,7 +99,12 @@ def _judge(check: Check, picker: Picker) -> tuple[bool, Failure | None]:
 
 def _pickers(subject: Subject, check: Check) -> Iterator[Picker]:
     start, dimensions = 1, subject.dimensions(*check.dimensions)
-    for d in dimensions:
+    swept = SWEEP if check.sweeps and not subject.compiles else ()
+    for d in subject.dimensions(*check.dimensions, *swept):
+        if d not in dimensions:
+            spelled, _, drawn = recipes(subject.seed, d, 3)
+            yield from (Picker(subject, d, spelled, d), Picker(subject, d, drawn))
+            continue
         few = d >= _LONG and (d != dimensions[0] or len(check.dimensions) == 1)
         count = check.large_examples if few else check.examples
         for turn, recipe in enumerate(recipes(subject.seed, start, count)):
@@ -122,19 +128,27 @@ def search(subject: Subject, check: Check) -> Found | None:
     return last
 
 
-def simplest(check: Check, found: Found) -> Failure:
+def simplest(check: Check, found: Found) -> Found:
     """The same failure on the simplest input that Hypothesis finds."""
     failure, picker = found
+    if picker.spelled and not check.denied:
+        # A failure that needs rare entries may show first at a larger d than it needs.
+        smaller = [d for d in picker.subject.dimensions(*check.dimensions) if d < picker.d]
+        for d in (*smaller[:2], picker.d):
+            start = Picker(picker.subject, d, picker.recipe, picker.turn)
+            if shrunk := _shrunk(check, start, failure):
+                return Found(shrunk, start)
+    return Found(_narrowed(failure), picker)
 
+
+def _shrunk(check: Check, picker: Picker, failure: Failure) -> Failure | None:
     def at(recipe: Recipe) -> Failure | None:
         again = _judge(check, picker.reading(recipe))[1]
         return again if again and again.raised == failure.raised else None
 
-    if not picker.spelled or check.denied:
-        return _narrowed(failure)
     spelled = picker.reading(Recipe(picker.recipe.digits, drawn=False))
     _judge(check, spelled)
-    return at(shrink(spelled.recipe, spelled.used, lambda r: at(r) is not None)) or failure
+    return at(shrink(spelled.recipe, spelled.used, lambda r: at(r) is not None))
 
 
 def _narrowed(failure: Failure) -> Failure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,9 @@ class Symmetries:
             f"argument {i} shifted by k: {_in_words(m)}" for i, m in enumerate(self.arguments)
         ]
         return "\n".join(lines)
+
+    def _repr_markdown_(self) -> str:
+        return indent(str(self), "- ")
 
 
 def symmetries(function: Function, *arguments: Any, tolerance: float | None = None) -> Symmetries:

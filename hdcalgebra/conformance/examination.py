@@ -70,8 +70,8 @@ class Examination:
             cause = self._outcome(earlier)
             if isinstance(cause, Found) and _explains(earlier, cause.failure, check, found.failure):
                 return replace(self.run(earlier.name), check=check.name)
-        failure = simplest(check, found)
-        finding = failure.finding(self.name, check.name, check.message, found.picker.d)
+        failure, picker = simplest(check, found)
+        finding = failure.finding(self.name, check.name, check.message, picker.d)
         return Result(self.name, check.name, replace(finding, hint=self._hint(check, failure)))
 
     def _outcome(self, check: Check) -> Found | Inapplicable | None:

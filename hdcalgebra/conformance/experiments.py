@@ -45,6 +45,11 @@ def every_entry_varies(pool: Array) -> Outcome:
     return not fixed.any() or chance > 1e-9, np.flatnonzero(fixed), "no fixed entry"
 
 
+def entries_are_continuous(x: Array) -> Outcome:
+    distinct = len(np.unique(x))
+    return distinct > 0.75 * len(x), {"distinct entries": distinct}, f"nearly all {len(x)}"
+
+
 def moments_match(pool: Array, levels: int | None, moments: list[Any]) -> Outcome:
     """Each moment is (p, q, the mean of z**p * conj(z)**q, its standard deviation)."""
     z = phases(pool, levels)
@@ -78,12 +83,12 @@ def result_is_kept(function: Function, native: Function, first: Any, second: Any
     return np.array_equal(to_numpy(result), before, equal_nan=True), to_numpy(result), before
 
 
-def stays_in_space(result: Array, like: Array, space: Any) -> Outcome:
+def stays_in_space(result: Array, like: Array, space: Any, slack: float = 1e-2) -> Outcome:
     """The space is a list of allowed entries, "unit modulus", "real" or "complex"."""
     if result.shape != like.shape or not is_vector(result, len(like), False)[0]:
         return False, result, f"finite numbers of shape {like.shape}"
     if space == "unit modulus":
-        holds = np.allclose(np.abs(result), 1, atol=1e-2)
+        holds = np.allclose(np.abs(result), 1, atol=slack)
     elif space in ("real", "complex"):
         holds = space == "complex" or not np.iscomplexobj(result)
     else:

@@ -28,7 +28,10 @@ Trial = Callable[[Picker], Call | None]
 ANY = (*SMALL, MEDIUM)
 WIDE = (*ANY, LARGE)
 _STACKED = (1, 3, 16, MEDIUM)  # fewer, since each count of vectors is another shape
-_COUNTS = (6, 9, 64, 256, 700)
+_COUNTS = (6, 9, 64, 256, 700, 5, 7, 8, 10, 16, 17, 33, 100, 128, 255, 257, 1030)
+_FACTORS = (9, 4, 5, 7, 12)
+_COMPILED_COUNTS = 5  # how many of the counts are tried on JAX
+_SCALES = (2.0**14, 2.0**-14)
 _NEED_HIDDEN_OPERANDS = (ex.hides_operands, ex.wrong_key_fails)
 _BINDINGS = ("bind", "unbind", "power")
 _ON_VECTORS = ("bind", "inverse", "unbind", "bundle", "bundle_two", "multibind", "permute", "power")
@@ -85,7 +88,7 @@ def _draw_checks() -> Iterator[Check]:
 
     def in_space(pick: Picker) -> Call:
         x = pick.draw("x") if pick.d < LARGE else pick.subject.pool(pick.d)
-        return call(ex.stays_in_space, x, x, pick.subject.space)
+        return call(ex.stays_in_space, x, x, pick.subject.space, 1e-5)
 
     def standard_pool(pick: Picker) -> tuple[Named, int | None]:
         if pick.subject.definition.conventions.draw != "standard":
@@ -105,6 +108,13 @@ def _draw_checks() -> Iterator[Check]:
     def independent(pick: Picker) -> Call | None:
         return call(ex.entries_are_independent, *standard_pool(pick)) if pick.d > 100 else None
 
+    def continuous(pick: Picker) -> Call | None:
+        subject = pick.subject
+        standard_pool(pick)
+        if isinstance(subject.space, list) or not subject.is_precise:
+            raise Inapplicable("has few values for an entry")
+        return call(ex.entries_are_continuous, pick.draw("x")) if pick.d > 100 else None
+
     yield Check("draw.seed", "random", "one seed gives two draws", repeats, (16, MEDIUM), 3, 3)
     yield Check(
         "draw.space", "random", "a draw is outside the model's space", in_space, (*ANY, LARGE)
@@ -113,6 +123,8 @@ def _draw_checks() -> Iterator[Check]:
     yield Check("draw.moments", "random", message, moments, (3, LARGE), 1)
     message = "the entries of a draw are correlated"
     yield Check("draw.independent", "random", message, independent, (LARGE,), 1)
+    message = "the entries of a draw take few values"
+    yield Check("draw.continuous", "random", message, continuous, (LARGE,), 1)
     message = "draws from different seeds are related"
     yield _typical("draw.unrelated", "random", message, ex.draws_are_unrelated, "pool", "levels")
     message = "an entry is the same in every draw"
@@ -139,17 +151,38 @@ def _definition_checks() -> Iterator[Check]:
         return bundled(pick, call(np.repeat, members, Named("counts", counts), 0))
 
     def counted(pick: Picker) -> Call | None:
-        count = Named("count", pick.in_turn(_COUNTS))
+        count = Named(
+            "count", pick.in_turn(_COUNTS[: _COMPILED_COUNTS * pick.subject.compiles or None])
+        )
         return bundled(pick, call(ex.with_repeats, pick.subject.pool(pick.d, 24), count))
 
     def distinct(pick: Picker) -> Call | None:
         return bundled(pick, pick.subject.pool(pick.d))
 
+    def rescaled(operation: str, pick: Picker) -> Call | None:
+        subject, conventions = pick.subject, pick.subject.conventions
+        function = subject.op(operation)
+        # A division may be guarded by a constant, which rightly shows on short vectors.
+        divides = conventions.bind != "standard" or conventions.inverse != "standard"
+        if (
+            divides
+            or conventions.bundle == "unit"
+            or not (subject.takes_sums and subject.is_precise)
+        ):
+            raise Inapplicable("needs vectors of any length")
+        given = (x.value * pick.in_turn(_SCALES) for x in pick.arguments(operation))
+        return subject.against_definition(function(*map(Named, "xy", given)))
+
     for name in (*DEFINED, "power"):
         message, trial = f"{name} differs from the definition", partial(compared, name)
         dimensions = (*(_STACKED if name == "bundle" else WIDE), HUGE)
         large = 5 if name == "permute" else 2
-        yield Check(f"definition.{name}", name, message, trial, dimensions, 12, large)
+        yield Check(f"definition.{name}", name, message, trial, dimensions, 12, large, sweeps=True)
+    for name in ("bind", "inverse", "unbind", "bundle", "similarity"):
+        message = f"{name} differs from the definition on very large or small entries"
+        yield Check(
+            f"definition.{name}_magnitudes", name, message, partial(rescaled, name), (16,), 6
+        )
     message = "a bundle of many differs from the definition"
     yield Check("definition.bundle_counts", "bundle", message, counted, (16,), *[len(_COUNTS)] * 2)
     yield Check("definition.bundle_repeats", "bundle", message, repeated, (16,), 8, 4)
@@ -237,7 +270,9 @@ def _bundle_checks() -> Iterator[Check]:
         yield _typical(f"bundle.repeats_{n}", "bundle", message, ex.repeats_dominate, *needs3, n)
     message = "a bundle is not finite where entries cancel"
     yield Check("bundle.cancelling", "bundle", message, cancels, (3, 16), 2, 2)
-    yield Check("fold.bundle", "bundle", "bundle differs from the fold of bundle_two", folds, _STACKED)
+    yield Check(
+        "fold.bundle", "bundle", "bundle differs from the fold of bundle_two", folds, _STACKED
+    )
 
 
 def _rounding(subject: Subject) -> float:
@@ -245,22 +280,33 @@ def _rounding(subject: Subject) -> float:
 
 
 def _binding_checks() -> Iterator[Check]:
-    def folds(pick: Picker) -> Call:
-        subject = pick.subject
+    def folded(subject: Subject, vectors: Any, relative: float) -> Call:
         many, two = subject.op("multibind"), subject.op("bind")
         pair = call(arrays.swapped, two) if subject.conventions.operands == "swapped" else two
-        vectors = pick.stack(pick.in_turn((2, 3, 1, 6)))
+        return call(ex.equals_fold, many, pair, vectors, relative)
+
+    def folds(pick: Picker) -> Call:
+        subject = pick.subject
+        overflows = subject.dtype.kind == "f" and not subject.is_precise
+        vectors = (pick.own_draws() if overflows else pick).stack(pick.in_turn((2, 3, 1, 6)))
         if subject.dtype.kind == "i" and not subject.levels:
             product = np.abs(vectors.value * 1.0).prod(axis=0).max()
             vectors = vectors if product <= np.iinfo(subject.dtype).max else pick.stack(1)
-        return call(ex.equals_fold, many, pair, vectors, _rounding(subject))
+        return folded(subject, vectors, _rounding(subject))
+
+    def folds_repeats(pick: Picker) -> Call:
+        subject = pick.subject
+        if not (subject.is_precise or isinstance(subject.space, list)):
+            raise Inapplicable("a long product of real vectors underflows")
+        count = pick.in_turn(_FACTORS[: subject.compiles or None])
+        vectors = call(ex.with_repeats, subject.pool(pick.d, 4), Named("count", count))
+        return folded(subject, vectors, count * _rounding(subject))
 
     def folds_many(pick: Picker) -> Call:
         subject = pick.subject
-        many, two = subject.op("multibind"), subject.op("bind")
-        if not isinstance(subject.space, list) or subject.conventions.operands == "swapped":
+        if not isinstance(subject.space, list):
             raise Inapplicable("a long product of real vectors underflows")
-        return call(ex.equals_fold, many, two, subject.pool(pick.d), 0)
+        return folded(subject, subject.pool(pick.d), 0)
 
     def exponents(pick: Picker) -> Call | None:
         subject = pick.subject
@@ -274,6 +320,7 @@ def _binding_checks() -> Iterator[Check]:
 
     message = "multibind differs from the fold of bind"
     yield Check("fold.multibind", "multibind", message, folds, _STACKED[1:], 8, 2)
+    yield Check("fold.multibind_repeats", "multibind", message, folds_repeats, (3, 7), 5, 5)
     yield Check("fold.multibind_hundreds", "multibind", message, folds_many, (3,), 1)
     needs = ("bind", "unbind", "like", "pool")
     message = "unbinding with the right key does not recover the value"

@@ -60,4 +60,6 @@ def _findings(report: Report, findings: list[Finding]) -> Iterator[str]:
 
 def _text(text: str) -> str:
     """Text that stays text in Markdown."""
-    return re.sub(r"[\\`*<>\[\]|&$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(" ".join(text.split())))
+    return re.sub(
+        r"[\\`*<>\[\]|&$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(" ".join(text.split()))
+    )

@@ -12,11 +12,13 @@ from hdcalgebra.conformance.arrays import Array
 from hdcalgebra.conformance.definitions import Definition, Expected
 from hdcalgebra.conformance.expressions import Call, Named, call, value_of
 from hdcalgebra.conformance.implementation import Conventions, Implementation
-from hdcalgebra.errors import InputError
+from hdcalgebra.errors import InputError, Unsupported
 from hdcalgebra.models import Model, get_model
 
 # Few, since JAX compiles every function afresh at each.
 SMALL, MEDIUM, LARGE = (1, 2, 3, 7, 16), 257, 1024
+# Tried briefly, on code that is not compiled: each residue, and both sides of the sizes of words.
+SWEEP = (4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 17, 25, 31, 32, 33, 63, 64, 65, 100, 128, 256, 1000)
 HUGE, HUGE_IF_QUADRATIC = 10_000, 4100
 POOL = 401  # many hundreds, and no multiple of a likely chunk size
 MOST_DIMENSION = 20_000
@@ -74,11 +76,29 @@ class Subject:
         return tuple(sorted(set(map(self.dimension, targets))))
 
     @cached_property
+    def _own_draw(self) -> Any:
+        d = self.dimension(SMALL[-1])
+        with suppress(Exception, SystemExit):  # the check of the draws reports it
+            return self.implementation.random(0, d)
+
+    @cached_property
+    def _own_binding(self) -> Any:
+        convert = self.native.value
+        with suppress(Exception, SystemExit):  # the checks report it
+            x = arrays.to_numpy(self._own_draw)
+            return self.implementation.bind(convert(x), convert(x))
+
+    @property
+    def compiles(self) -> bool:
+        """Whether the code runs on JAX, where each new shape costs a compilation."""
+        return arrays.is_jax(self._own_draw) or arrays.is_jax(self._own_binding)
+
+    @cached_property
     def native(self) -> Named:
-        convert = self.implementation.from_numpy or np.array
-        if self.implementation.from_numpy is None:
-            with suppress(Exception):  # the check of the draws reports it
-                convert = arrays.converter(self.implementation.random(0, self.dimension(SMALL[-1])))
+        if "bfloat16" in str(getattr(self._own_draw, "dtype", "")):
+            name = self.implementation.name
+            raise Unsupported(f"{name} draws bfloat16, which NumPy lacks. Audit it in float32.")
+        convert = self.implementation.from_numpy or arrays.converter(self._own_draw)
         return Named("from_numpy", convert)
 
     def offers(self, operation: str) -> bool:
@@ -117,11 +137,9 @@ class Subject:
     @cached_property
     def _narrowed_by_jax(self) -> str | None:
         """JAX computes in single precision on NumPy's doubles, unless it is told otherwise."""
-        with suppress(Exception):  # the checks report it
-            x = self.implementation.random(0, self.dimension(SMALL[-1]))
-            bound = self.implementation.bind(self.native.value(x), self.native.value(x))
-            if isinstance(x, np.ndarray) and arrays.is_jax(bound) and bound.dtype.kind in "fc":
-                return str(bound.dtype) if bound.dtype.kind == x.dtype.kind else None
+        x, bound = self._own_draw, self._own_binding
+        if isinstance(x, np.ndarray) and arrays.is_jax(bound) and bound.dtype.kind in "fc":
+            return str(bound.dtype) if bound.dtype.kind == x.dtype.kind else None
         return None
 
     def draw(self, index: int, d: int) -> Call:
@@ -143,6 +161,11 @@ class Subject:
     @property
     def dtype(self) -> np.dtype[Any]:
         return self._sample.dtype
+
+    @property
+    def is_precise(self) -> bool:
+        """Whether entries are floating-point numbers of single precision or more."""
+        return 0 < arrays.precision(self.dtype) <= arrays.precision(np.dtype(np.float32))
 
     @cached_property
     def space(self) -> list[int] | str:

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from nengo_spa import algebras
+from nengo_spa import SemanticPointer, algebras
 
 from hdcalgebra.conformance.implementation import Documented, Implementation
 
@@ -27,6 +27,7 @@ def _implementation(model: str, algebra: Any, holds: bool) -> Implementation:
         bind=lambda x, y: algebra().bind(x, y),
         inverse=lambda x: algebra().invert(x, algebras.ElementSidedness.RIGHT),
         bundle=lambda vectors: reduce(algebra().superpose, vectors),
+        similarity=lambda x, y: SemanticPointer(x, algebra=algebra()).compare(y),
         one=lambda d: algebra().identity_element(d, algebras.ElementSidedness.RIGHT),
         # The matrix algebras have fractional powers of positive definite matrices only.
         power=(lambda x, p: algebra().binding_power(x, p)) if model == "HRR" else None,
