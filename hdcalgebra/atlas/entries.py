@@ -19,13 +19,14 @@ from hdcalgebra.models import BUILT_IN, Model
 from hdcalgebra.moments import derive
 from hdcalgebra.moments.result import Derivation
 
+_BUILT_IN = [model.name for model in BUILT_IN]
 _QUERY = "unbind(sum(v[j] * k[j] for j in range(n)), k[0])"
 QUANTITIES = {
     "E(dot(x, x))": "The squared length of a random vector.",
     "Var(dot(x, y))": "The noise in the dot product of two strangers.",
     "Var(cos(x, y))": "How nearly orthogonal two strangers are.",
     "E(dot(x * y, x * y))": "The squared length of a binding.",
-    "Var(dot(x * y, x * y))": "How much that length varies.",
+    "Var(dot(x * y, x * y))": "How much the squared length of a binding varies.",
     "E(dot(x * x, x * x))": "The squared length of a vector bound to itself.",
     "E(dot(permute(x, k), x))": "The similarity of a vector to its own shift.",
     "limit(E(cos(unbind(x * y, y), x)))": "How well unbinding recovers a value at large d.",
@@ -72,7 +73,7 @@ class Topic:
 
 
 def law_topics(cells: Iterable[Cell]) -> list[Topic]:
-    """One table for each law file."""
+    """One table for each law file. Those with a model that is not built in come last."""
     files: dict[object, dict[Law, list[Cell]]] = {}
     for cell in cells:
         files.setdefault(cell.law.path, {}).setdefault(cell.law, []).append(cell)
@@ -81,7 +82,7 @@ def law_topics(cells: Iterable[Cell]) -> list[Topic]:
     for laws in files.values():
         entries = [_law_entry(law, row, _page(law.name, used)) for law, row in laws.items()]
         topics.append(Topic(next(iter(laws)).title, _columns(entries), entries))
-    return topics
+    return sorted(topics, key=lambda topic: not set(topic.models) <= set(_BUILT_IN))
 
 
 def _page(name: str, used: Counter[str]) -> str:
@@ -94,9 +95,8 @@ def _page(name: str, used: Counter[str]) -> str:
 def _columns(entries: Sequence[Entry]) -> list[str]:
     """The built-in models stand together and in order, so that the tables line up."""
     names = list(dict.fromkeys(name for entry in entries for name in entry.results))
-    built_in = [model.name for model in BUILT_IN]
-    others = [name for name in names if name not in built_in]
-    return [name for name in built_in if name in names or not others] + others
+    others = sorted(name for name in names if name not in _BUILT_IN)
+    return [name for name in _BUILT_IN if name in names or not others] + others
 
 
 def _typeset(problem: Problem) -> str:
@@ -142,6 +142,5 @@ def formula_topic(models: Sequence[Model]) -> Topic:
 
 
 def _summary(result: Derivation) -> str:
-    """The general case, marked if it is approximate or has exceptions."""
-    general: str = sympy.latex(result.cases[0].expr)
-    return r"\approx " * (not result.exact) + general + r"\;{}^{\ast}" * bool(result.cases[1:])
+    """The formula, marked if it is approximate."""
+    return r"\approx " * (not result.exact) + str(sympy.latex(result.expr))

@@ -1,8 +1,10 @@
 """Writes the atlas as files."""
 
+import base64
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
+from importlib.resources import files
 from pathlib import Path
 
 import jinja2
@@ -51,7 +53,10 @@ def write_atlas(
         for topic in (*laws, formulas)
         for entry in topic.entries
     }
-    pages |= {name: (name, {}) for name in ("atlas.css", "atlas.js")}
+    font = base64.b64encode((files(__package__) / "templates" / "math.woff").read_bytes()).decode()
+    most_models = max(len(topic.models) for topic in (*laws, formulas))
+    pages["atlas.css"] = "atlas.css", {"font": font, "most_models": most_models}
+    pages["atlas.js"] = "atlas.js", {}
     tally = Counter(cell.verdict.status for cell in cells)
     pages["index.html"] = "index.html", {"laws": laws, "formulas": formulas, "tally": tally}
 

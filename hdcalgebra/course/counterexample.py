@@ -22,6 +22,8 @@ from hdcalgebra.reference.numbers import exact_sign, unit_phase
 
 MOST_ENTRIES = 10_000
 MOST_MIXED_ENTRIES = 128  # where binding mixes entries, exact evaluation is quadratic
+ROUNDING = 1e-3  # how far a phase or a unitary vector typed in decimals may be from an exact one
+_EXACTLY = 'Give exact numbers, in quotes if need be: `"1/3"`, `"(1 + I) / sqrt(2)"`.'
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Counterexample(InModel):
 
     @cached_property
     def problem(self) -> Problem:
-        return self.meaning(self.claim)
+        return elaborate(self.claim, self.model, self.let, self.given)
 
     def plain(self, answer: Any) -> dict[str, Any]:
         if not isinstance(answer, Mapping):
@@ -57,9 +59,17 @@ class Counterexample(InModel):
         problem = self.problem
         stored = {name: self._shaped(name, value) for name, value in answer.items()}
         d = self._dimension(stored)
+        exact = {name: _on_circle(stored[name]) for name in problem.names("phasor")}
+        rounded = not all(_equal(stored[name], value) for name, value in exact.items())
+        stored |= exact
         for name in problem.kinds:
             if complaint := self._outside_kind(name, stored[name], d):
-                return Feedback("wrong", complaint, f"{name} = {spelled(stored[name])}")
+                evidence = f"{name} = {spelled(stored[name])}"
+                if self._outside_kind(name, stored[name], d, ROUNDING):
+                    return Feedback("wrong", complaint, evidence)
+                return Feedback(
+                    "unknown", f"{complaint} Yours is off by rounding. {_EXACTLY}", evidence
+                )
         values = {name: self._computed(name, stored[name]) for name in problem.kinds}
         if not holds(problem.given, values, d):
             return Feedback("wrong", f"The claim is only about values with `{self.given}`.")
@@ -73,6 +83,8 @@ class Counterexample(InModel):
         labels = map(show, problem.written.args)
         sides = dict(zip(labels, map(self._as_stored, (left, right)), strict=True))
         evidence = worked_example({"d": d, **stored}, sides)
+        if rounded and _equal(left, right, 10 * ROUNDING):
+            return Feedback("unknown", f"The sides agree up to rounding. {_EXACTLY}", evidence)
         if not _equal(left, right):
             return Feedback("correct", "The two sides differ, so the claim is false.", evidence)
         return Feedback("wrong", "The two sides agree here.", evidence, self._advice(values, d))
@@ -105,7 +117,7 @@ class Counterexample(InModel):
         self.problem.model.axes(d)
         return d
 
-    def _outside_kind(self, name: str, value: Any, d: int) -> str:
+    def _outside_kind(self, name: str, value: Any, d: int, slack: float = 0) -> str:
         kind, model, entries = self.problem.kinds[name], self.problem.model, np.ravel(value)
         if kind == "permutation":
             fits, rule = sorted(entries) == list(range(d)), f"hold each of 0 to {d - 1} once"
@@ -123,10 +135,11 @@ class Counterexample(InModel):
         elif kind == "unitary":
             law = elaborate("unbind(x * u, u) == x", model)
             basis = np.eye(d, dtype=int)[:, None]
-            fits = _equal(*_sides(law, {"x": basis, "u": value.reshape(-1, d)}, d))
-            rule = 'be exactly unitary. Write a root as text, such as `"sqrt(2)/2"`'
+            left, right = _sides(law, {"x": basis, "u": value.reshape(-1, d)}, d)
+            fits = _equal(left, right, slack)
+            rule = "be unitary"
         elif kind == "dirichlet":
-            fits = _equal(value.sum(axis=-1), 1) and min(map(exact_sign, entries)) > 0
+            fits = _equal(value.sum(axis=-1), 1, slack) and min(map(exact_sign, entries)) > 0
             rule = "have positive entries that add up to 1"
         else:
             return ""
@@ -148,7 +161,8 @@ class Counterexample(InModel):
     def _advice(self, values: Mapping[str, Any], d: int) -> str:
         for equality, advice in self.mistakes.items():
             with suppress(Error):
-                if _equal(*_sides(self.meaning(equality, self.problem), values, d)):
+                left, right = _sides(self.meaning(equality, self.problem), values, d)
+                if _equal(left, right):
                     return advice
         return ""
 
@@ -157,9 +171,27 @@ def _sides(problem: Problem, values: Mapping[str, Any], d: int) -> list[Any]:
     return [evaluate(side, problem, values, d, EXACT) for side in problem.sides]
 
 
-def _equal(left: Any, right: Any) -> bool:
+def _equal(left: Any, right: Any, slack: float = 0) -> bool:
     gaps = EXACT.array(np.ravel(left - right))
+    if slack:
+        return all(abs(complex(gap)) <= slack for gap in gaps)
     return not any(exact_sign(part) for gap in gaps for part in gap.as_real_imag())
+
+
+def _on_circle(entries: Any) -> Any:
+    """Each entry that misses modulus 1 by rounding, moved to a rational point of the circle."""
+
+    def moved(z: sympy.Expr) -> sympy.Expr:
+        across, up = z.as_real_imag()
+        if not (
+            across.is_Rational and up.is_Rational and 0 < abs(across**2 + up**2 - 1) < ROUNDING
+        ):
+            return z
+        side = 1 if across > 0 else -1
+        t = (up / (side + across)).limit_denominator(10**6)  # the tangent of half the angle
+        return side * ((1 - t**2) / (1 + t**2) + sympy.I * 2 * t / (1 + t**2))
+
+    return np.frompyfunc(moved, 1, 1)(entries)
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -16,7 +16,7 @@ from hdcalgebra.course.setting import (
     tree_of,
     undecided,
 )
-from hdcalgebra.errors import Error, InputError
+from hdcalgebra.errors import Error, InputError, Undefined
 from hdcalgebra.language import Node, node, show, substitute, walk
 from hdcalgebra.language.functions import vectors
 
@@ -75,7 +75,10 @@ class Encoder(InModel):
             for claim, purpose in specification.items():
                 written = tree_of(claim)
                 left, right = self._apply(written, body).args
-                verdict = self.decide(left, right)
+                try:
+                    verdict = self.decide(left, right)
+                except Undefined as cause:
+                    return Feedback("wrong", f"It must {purpose}.", f"{claim}\n{cause}")
                 if verdict.status == "unknown":
                     open_verdict = verdict
                 elif verdict.status != status:
@@ -84,14 +87,14 @@ class Encoder(InModel):
                         if verdict
                         else counterexample_of(verdict, *written.args)
                     )
-                    message = (
-                        f"With `f({', '.join(self.names)}) = {show(body)}`: it must {purpose}."
-                    )
+                    defined = f"f({', '.join(self.names)}) = {show(body)}"
+                    message = f"It must {purpose}, and `{defined}` does not."
                     return Feedback("wrong", message, evidence, self.advice_on(body))
         if open_verdict is not None:
             return undecided(open_verdict)
-        purposes = "; ".join(dict.fromkeys([*self.holds.values(), *self.fails.values()]))
-        return Feedback("correct", f"`{show(body)}` is shown to {purposes}.")
+        purposes = dict.fromkeys([*self.holds.values(), *self.fails.values()])
+        listed = "".join(f"\n- {purpose}" for purpose in purposes)
+        return Feedback("correct", f"`{show(body)}` is shown to:{listed}")
 
     def _apply(self, tree: Node, body: Node) -> Node:
         """A written tree with each `f(...)` replaced by the encoder's term."""

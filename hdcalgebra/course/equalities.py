@@ -59,9 +59,8 @@ class _Completion(InModel):
         for side, verdict in verdicts.items():
             if verdict.status == "refuted":
                 evidence = counterexample_of(verdict, question, side)
-                return Feedback(
-                    "wrong", "The two can differ.", evidence, self.advice_on(side, self.problem)
-                )
+                advice = self.advice_on(side, self.problem) or self._unquoted(side)
+                return Feedback("wrong", "Here is a case where it fails.", evidence, advice)
         for verdict in verdicts.values():
             if verdict.status == "unknown" and not all(flaws):
                 return undecided(verdict)
@@ -70,6 +69,13 @@ class _Completion(InModel):
         claim = show(node("==", question, sides[flaws.index("")]))
         where = f" with `{self.given}`" if self.given else ""
         return Feedback("correct", f"`{claim}` is proved in {self.model} for every `d`{where}.")
+
+    @staticmethod
+    def _unquoted(answer: Node) -> str:
+        leaves = [part for part in walk(answer) if not part.args]
+        constant = all(leaf.op == "number" for leaf in leaves)
+        suspect = constant and any(not 0.001 < (leaf.value or 1) < 1000 for leaf in leaves)
+        return "Without quotes, Python puts in the notebook's current value of `d`." * suspect
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +128,7 @@ def _hides_a_sum(term: Node) -> bool:
 class Formula(_Completion):
     """Give a quantity in closed form: in `d`, the counts, and `E(x)` and `Var(x)` of gaussians."""
 
-    wanted = 'a formula in quotes, such as `"(d + 1) / 2"`'
+    wanted = 'a formula in quotes, with each `*` written out, such as `"3 * (d + 1) / 2"`'
 
     def flaw(self, answer: Node) -> str:
         if answer.op in STATISTICS or answer.op in ("vector", "member", "sum_over"):

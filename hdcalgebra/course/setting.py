@@ -1,5 +1,6 @@
 """Puts a student's text to the prover, in the model and under the assumptions of an exercise."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,7 +20,8 @@ from hdcalgebra.language.terms import as_text
 from hdcalgebra.models import Model
 from hdcalgebra.prover import Verdict, prove
 
-_MOST_SHOWN = 16
+_MOST_SHOWN = 16  # entries of a vector
+_LONGEST_ROOT = 16  # characters; a longer irrational number is rounded
 
 
 def text_of(answer: Any) -> str:
@@ -51,26 +53,32 @@ def only_names(tree: Node, known: set[str]) -> None:
 
 
 def spelled(value: Any) -> str:
-    """Exact values on one short line."""
+    """Values on one short line, in Python's notation."""
     if isinstance(value, Mapping):
         return "(" + ", ".join(f"{name} = {spelled(part)}" for name, part in value.items()) + ")"
     if isinstance(value, list | tuple | np.ndarray):
         more = ["..."] * (len(value) > _MOST_SHOWN)
         return "[" + ", ".join([*map(spelled, value[:_MOST_SHOWN]), *more]) + "]"
-    return str(value)
+    if not isinstance(value, sympy.Expr) or value.is_Rational:
+        return str(value)
+    rounded = value.is_number and len(str(value)) > _LONGEST_ROOT
+    return re.sub(r"\bI\b", "1j", f"≈{value.evalf(5, chop=True)}" if rounded else str(value))
 
 
 def worked_example(values: Mapping[str, Any], sides: Mapping[str, Any]) -> str:
     """Values of the names, and below them what each labelled side comes to."""
     width = max(map(len, sides))
     lines = [f"{label:{width}}  is  {spelled(value)}" for label, value in sides.items()]
-    return "\n".join([f"With {spelled(values)[1:-1]}:", *(f"  {line}" for line in lines)])
+    heading = f"With {spelled(values)[1:-1]}:" if values else "As d grows:"
+    return "\n".join([heading, *(f"  {line}" for line in lines)])
 
 
 def counterexample_of(verdict: Verdict, left: Node, right: Node) -> str:
     """A refutation, with the two sides labelled by their text."""
     sides = {show(left): verdict.left, show(right): verdict.right}
-    return worked_example(verdict.counterexample or {}, sides)
+    values = verdict.counterexample or {}
+    only_limits = all(side.op == "number" or side.value == "limit" for side in (left, right))
+    return worked_example({} if only_limits and len(values) == 1 else values, sides)
 
 
 def undecided(verdict: Verdict) -> Feedback:
@@ -93,10 +101,13 @@ class InModel(Exercise):
         """A text's meaning, in which the integers of the question stay integers."""
         return elaborate(text, self.model, self._declared(tree_of(text), question))
 
-    def decide(self, left: Node, right: Node, exactly_when: str | None = None) -> Verdict:
+    def decide(
+        self, *sides: Node, exactly_when: str | None = None, question: Problem | None = None
+    ) -> Verdict:
         """The verdict on the equality of two written trees."""
-        claim = node("==", left, right)
-        return prove(show(claim), self.model, self._declared(claim), self.given, exactly_when)
+        claim = node("==", *sides)
+        let = self._declared(claim, question)
+        return prove(show(claim), self.model, let, self.given, exactly_when)
 
     def advice_on(self, answer: Node, question: Problem | None = None) -> str:
         """The advice for the typical mistake that is provably the same as this answer."""
@@ -108,6 +119,8 @@ class InModel(Exercise):
         return ""
 
     def _declared(self, tree: Node, question: Problem | None = None) -> dict[str, str]:
-        integers = dict.fromkeys(question.names("integer", "count") if question else (), "integer")
-        used = names_in(tree)
-        return {name: kind for name, kind in {**integers, **self.let}.items() if name in used}
+        # A name that ends a range is a count already, and is at least 1 only if undeclared.
+        counts = {part.args[-1].value for part in walk(tree) if part.op == "for"}
+        integers = set(question.names("integer", "count")) - counts if question else ()
+        kinds, used = {**dict.fromkeys(integers, "integer"), **self.let}, names_in(tree)
+        return {name: kind for name, kind in kinds.items() if name in used}

@@ -70,7 +70,7 @@ class Steps(InModel):
             start, goal = goal, start
         steps = [(a, b) for a, b in pairwise([start, *lines, goal]) if a is not b]
         for number, (before, after) in enumerate(steps, 1):
-            verdict = self.decide(before, after)
+            verdict = self.decide(before, after, question=self.problem)
             if verdict.status == "refuted":
                 evidence = counterexample_of(verdict, before, after)
                 advice = self.advice_on(after, self.problem)
@@ -97,11 +97,16 @@ class Steps(InModel):
             "correct", "Every step is proved.", "\n".join([f"   {show(start)}", *proof])
         )
 
+    def _term(self, line: Node) -> Node:
+        return self.meaning(show(line), self.problem).sides[0]
+
     def _tidy(self, line: Node) -> Node:
-        return self.rewriter.tidy(self.meaning(show(line), self.problem).sides[0])
+        return self.rewriter.tidy(self._term(line))
 
     def _reason(self, before: Node, after: Node) -> str | None:
         """The name of the one law that makes a step."""
+        if self._term(before) is self._term(after):
+            return "(notation)"
         first, second = self._tidy(before), self._tidy(after)
         if first is second:
             return "(rearranging)"

@@ -114,7 +114,7 @@ def test_a_cell_opens_its_counterexample_and_another_its_proof(page, index):
     assert cell.inner_text() == "✗"
     cell.click()
     assert page.locator("article:visible h2").all_inner_texts() == ["VTB: refuted"]
-    page.get_by_label("HRR: proved").click()
+    page.get_by_label("HRR: proved", exact=True).click()
     assert page.locator("article:visible h2").all_inner_texts() == ["HRR: proved"]
     assert page.locator("article:visible math").first.bounding_box()["width"] > 20
 

@@ -70,6 +70,7 @@ ANSWERS = {
         (MOVED, {"x": np.random.default_rng(0).choice([-1, 1], 1000), "k": 1}),
         (BITS, {"x": [0, 1], "y": [False, True]}),
         *[(PHASE, {"x": [z]}) for z in (1j, 0.6 - 0.8j, sympy.I, "(1 + I) / sqrt(2)")],
+        *[(PHASE, {"x": [z]}) for z in (np.exp(2j), -0.7071 + 0.7071j)],
         (UNITARY, {"u": ["2/3", Fraction(2, 3), sympy.Rational(-1, 3)]}),
         (MATRIX, {"x": [0, 1, 0, 0], "y": [0, 0, 0, 1]}),
         (SHUFFLE, {"x": [1, 2, 3], "P": [1, 2, 0]}),
@@ -83,6 +84,7 @@ ANSWERS = {
         (PROOF, ["k * k * (x + y)", "x + y"]),
         (PROOF, ["x + y", "k*k*x + k*k*y", "k * (k * x + k * y)"]),
         (MATRIX_PROOF, ["x * (y * z)"]),
+        (Formula("E(dot(sum(v[j] for j in range(n)), v[0])) * n", model="MAP"), "n * d"),
         *[(HALF, a) for a in (0.5, "1/2", Fraction(1, 2), np.float32(0.5))],
     ],
     "wrong": [
@@ -94,7 +96,7 @@ ANSWERS = {
         *[(MODELS, a) for a in ([], ["MAP"], ["MAP", "HRR", "VTB"])],
         (MOVED, {"x": [1, 1], "k": 1}),
         (MOVED, {"x": [1, 2], "k": 1}),
-        (MOVED, {"x": [1], "k": 1}),
+        (Counterexample("x == one", model="MAP", given="d > 1"), {"x": [-1]}),
         (BITS, {"x": [1], "y": [-1]}),
         (PHASE, {"x": [2j]}),
         (UNITARY, {"u": [0, 2, 0]}),
@@ -137,6 +139,8 @@ ANSWERS = {
     "unknown": [
         (CANCEL, "x * " * 100_000 + "y"),
         (LENGTH, {"x": [1] * 5_000}),
+        (PHASE, {"x": [np.exp(1j * np.pi)]}),
+        (UNITARY, {"u": [2 / 3, 2 / 3, -1 / 3]}),
     ],
 }
 CASES = [(status, *case) for status, cases in ANSWERS.items() for case in cases]
@@ -162,6 +166,11 @@ def test_a_typical_mistake_is_recognised_in_any_equivalent_form():
     assert NOISE.check("d * d").advice == "Not in step."
     assert PERIOD.check("(k + d) % d == 0").advice == "Thirds."
     assert HALF.check("4 / 2").advice == "Inverted."
+
+
+def test_an_unquoted_formula_is_pointed_out():
+    d = 10_000
+    assert all("quotes" in NOISE.check(answer).advice for answer in (d, 1 / d))
 
 
 def test_the_first_false_step_is_named():

@@ -53,11 +53,11 @@ def test_a_saved_verdict_is_not_trusted_and_no_code_is_run(tmp_path):
 
 
 def test_a_computed_answer_is_read_from_the_saved_output(tmp_path):
-    encoder = check("5.5", lambda key, inner: key * hdc.permute(inner))
+    encoder = check("5.7", lambda key, inner: key * hdc.permute(inner))
     values = check("5.1", {"x": [1, 1], "y": [1, -1]})
-    save(tmp_path / "s.ipynb", cell('check("5.5", f)', encoder), cell("%time go()", values))
+    save(tmp_path / "s.ipynb", cell('check("5.7", f)', encoder), cell("%time go()", values))
     marks = statuses(tmp_path, "s")
-    assert (marks["5.1"], marks["5.5"]) == ("correct", "correct")
+    assert (marks["5.1"], marks["5.7"]) == ("correct", "correct")
 
 
 def test_the_last_attempt_counts_unless_it_is_blank(tmp_path):

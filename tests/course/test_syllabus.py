@@ -29,7 +29,9 @@ MISTAKES = {
     "5.2": ("b * a", "keeps the shift"),
     "5.3": ("a + permute(b, 1) + permute(c, 2)", "show through"),
     "5.4": ("a * permute(b) * permute(c, 2)", "changes everything"),
-    "5.5": ("inner * key", "cancels the same key"),
+    "5.5": ("(first * a) * (second * b)", "change its name"),
+    "5.6": (["permute(a * b, 1) * c"], "once more"),
+    "5.7": ("inner * key", "cancels the same key"),
     "6.1": ("1 / d", "one entry's share"),
     "6.2": ({"x": [1, 2], "y": [0, 1]}, "unitary"),
     "6.3": (["a", "b", "c", "d"], "unit circle"),
@@ -73,7 +75,8 @@ OTHER_SOLUTIONS = {
     "5.2": "path(a, b)",
     "5.3": "permute(a, 7) * b * permute(c, -4)",
     "5.4": "sequence(c, a, b)",
-    "5.5": "permute(key, 3) * inner",
+    "5.5": "permute(first, 1) * a + permute(second, 1) * b",
+    "5.7": "permute(key, 3) * inner",
     "6.2": {"x": [0.5, 0.25, 0], "y": [0, 2, 0]},
     "7.3": "x * permute(y, 2 * k)",
     "7.4": ["permute(a * b, 1) * permute(c, 2)", "permute(permute(a * b * c, 1), 2)"],
@@ -107,6 +110,20 @@ def test_every_listed_mistake_is_wrong_and_reaches_its_own_advice(name):
 def test_a_solution_other_than_the_lessons_passes(name):
     feedback = check(name, OTHER_SOLUTIONS[name])
     assert feedback, feedback
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("4.5", "(a + 2 * b) / d"),
+        ("5.3", "zero"),
+        ("5.3", "a * b * c / d"),
+        ("6.2", {"x": [1], "y": [2]}),
+        ("7.5", "a * b**2 * c**3"),
+    ],
+)
+def test_a_degenerate_answer_is_wrong(name, answer):
+    assert check(name, answer).status == "wrong"
 
 
 @pytest.mark.parametrize("name", COURSE.exercises)

@@ -195,7 +195,7 @@ EXERCISES: dict[str, Exercise] = {
         "a b",
         keys="first second",
         model="MAP",
-        holds={"limit(E(dot(f(a, b), f(b, a))) / d) == 0": "make the two orders unrelated"},
+        holds={"limit(E(cos(f(a, b), f(b, a)))) == 0": "make the two orders unrelated"},
         fails={
             "f(a, a) == f(b, b)": "keep a repeated item",
             "f(a, b) == f(a, c)": "depend on the second item",

@@ -10,12 +10,13 @@ from hdcalgebra.course.steps import Steps
 from hdcalgebra.course.syllabus.objections import most_fields
 
 _DISTRIBUTIVITY = "x * (y + z) == x * y + x * z"
+_SHIFTS_ADD = "permute(permute(x, j), k) == permute(x, j + k)"
 _RECORD = "sum(k[j] * v[j] for j in range(n))"
 _ANALOGY = f"dot(v[0] * {_RECORD} * sum(k[j] * w[j] for j in range(n)), w[0])"
 
 
 def _unrelated(first: str, second: str) -> str:
-    return f"limit(E(dot({first}, {second})) / d) == 0"
+    return f"limit(E(cos({first}, {second}))) == 0"
 
 
 EXERCISES: dict[str, Exercise] = {
@@ -71,6 +72,32 @@ EXERCISES: dict[str, Exercise] = {
         },
     ),
     "5.5": Encoder(
+        "first a second b",
+        model="MAP",
+        holds={
+            "f(k, a, q, b) == f(q, b, k, a)": "ignore the order of the fields",
+            _unrelated("f(k, a, q, b)", "f(k, b, q, a)"): "keep each value with its name",
+        },
+        fails={_unrelated("f(k, a, q, b)", "f(k, a, q, c)"): "notice a shared field"},
+        hint="Which of the four encodings marks its parts by a name?",
+        why="Names take the place of positions, so a record needs no shift.",
+        mistakes={
+            "first * a * second * b": "In one product, a value can change its name unnoticed.",
+            "first * a + permute(second * b, 1)": "A shift marks a position, and fields have none.",
+        },
+    ),
+    "5.6": Steps(
+        "permute(permute(a, 1) * b, 1) * c == path(c, b, a)",
+        model="MAP",
+        laws={
+            "a shift spreads": "permute(x * y, k) == permute(x, k) * permute(y, k)",
+            "shifts add": _SHIFTS_ADD,
+        },
+        hint="Move the outer shift onto each factor. Then `a` has been shifted twice.",
+        why="Each page is shifted by its age, so a route of any length needs only one vector.",
+        mistakes={"permute(a, 1) * permute(b, 1) * c": "The outer shift moves `a` once more."},
+    ),
+    "5.7": Encoder(
         "key inner",
         model="MAP",
         holds={
@@ -158,7 +185,7 @@ EXERCISES: dict[str, Exercise] = {
         model="HRR",
         laws={
             "a shift comes out": "permute(x, k) * y == permute(x * y, k)",
-            "shifts add": "permute(permute(x, j), k) == permute(x, j + k)",
+            "shifts add": _SHIFTS_ADD,
         },
         hint="Bring one shift outside the product, then the other, and then add them.",
         why="The right side is symmetric in `a`, `b` and `c`. The order is gone.",
@@ -168,8 +195,12 @@ EXERCISES: dict[str, Exercise] = {
         "a b c",
         model="HRR",
         holds=dict.fromkeys(
-            (f"f({inputs}) == zero" for inputs in ("zero, b, c", "a, zero, c", "a, b, zero")),
-            "bind all three labels, without a sum",
+            (
+                "f(a + x, b, c) == f(a, b, c) + f(x, b, c)",
+                "f(a, b + x, c) == f(a, b, c) + f(a, x, c)",
+                "f(a, b, c + x) == f(a, b, c) + f(a, b, x)",
+            ),
+            "distribute over a sum in each label",
         ),
         fails=dict.fromkeys(
             (f"f(a, b, c) == f({inputs})" for inputs in ("b, a, c", "a, c, b", "c, b, a")),
