@@ -1,7 +1,8 @@
-"""Generated kernels beside the fastest installed peer: python -m benchmarks.kernels [D...]
+"""Generated kernels beside the fastest peer: python -m benchmarks.kernels [D...] [GROUP...]
 
-A ratio above 1 means that the generated kernel is faster. Memory is what one call allocates at
-its peak, the result included: XLA's own account for JAX, and the profiler's for torch.
+A ratio above 1 means that the generated kernel is faster. "Plain" is the formula as one would first
+write it in JAX, under one `jit`; it needs no peer. Memory is what one call allocates at its peak,
+the result included: XLA's own account for JAX, and the profiler's for torch.
 """
 
 import functools
@@ -11,6 +12,7 @@ import sys
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.scipy.special import digamma, gammaln
 
 import hdcalgebra as hdc
 from benchmarks.rows import ON_CPU, Contender, Row, measure, on_jax, on_torch, peer, torch, torchhd
@@ -30,120 +32,141 @@ def bits(*shape):
     return rng.integers(2, size=shape, dtype=bool)
 
 
+def as_signs(x):
+    return np.where(x, np.float32(-1), np.float32(1))
+
+
 def signs(*shape):
-    return np.where(bits(*shape), np.float32(-1), np.float32(1))
+    return as_signs(bits(*shape))
 
 
-def keywords(kernel, names):
+def compiled(text, model, names):
+    kernel = hdc.compile(text, model)
     return lambda *arrays: kernel(**dict(zip(names, arrays, strict=True)))
 
 
-def with_torchhd(model, function, *arrays, **options):
+def with_torchhd(model, function, *arrays):
     def typed(*tensors):
         kind = getattr(torchhd, f"{model}Tensor")
         return function(*(x if x.dtype == torch.int64 else x.as_subclass(kind) for x in tensors))
 
-    return torchhd and on_torch(typed, *arrays, **options)
+    return torchhd and on_torch(typed, *arrays)
 
 
-def hrr_peers(formula, *arrays):
+def convolve(x, y):
+    return jnp.fft.irfft(jnp.fft.rfft(x) * jnp.fft.rfft(y), x.shape[-1])
+
+
+def hrr_row(name, ours, formula, *arrays, counted=False):
     """A formula in terms of `bind` and `inverse`, with each peer's own."""
+
+    def using(bind, inverse):
+        return on_jax(functools.partial(formula, bind, inverse), *arrays)
+
     circular = vsax and vsax.FHRROperations()
-    return {
+    peers = {
         "torchhd": with_torchhd(
             "HRR", lambda *x: formula(torchhd.bind, torchhd.inverse, *x), *arrays
         ),
-        "bayes-hdc": bayes
-        and on_jax(functools.partial(formula, bayes.bind_hrr, bayes.inverse_hrr), *arrays),
+        "bayes-hdc": bayes and using(bayes.bind_hrr, bayes.inverse_hrr),
         "vsax": vsax
-        and on_jax(
-            functools.partial(
-                formula,
-                lambda x, y: circular.bind(x, y).real,
-                jnp.vectorize(circular.inverse, signature="(d)->(d)"),
-            ),
-            *arrays,
+        and using(
+            lambda x, y: circular.bind(x, y).real,
+            jnp.vectorize(circular.inverse, signature="(d)->(d)"),
         ),
     }
+    plain = using(convolve, lambda x: jnp.roll(x[..., ::-1], 1, -1))
+    return Row(name, on_jax(ours, *arrays), peers, counted, plain=plain)
 
 
 def convolution_rows(d):
-    pairs = normal(64, d), normal(64, d)
-    peers = hrr_peers(lambda bind, _, k, v: bind(k, v).sum(-2), *pairs)
-    yield Row("HRR record, 64 pairs", on_jax(kernels.hrr.encode_record, *pairs), peers, True)
+    def summed(bind, _, keys, values):
+        return bind(keys, values).sum(-2)
 
     def chain(bind, inverse, a, b, c, e, f, g):
         return bind(bind(bind(bind(bind(a, b), c), e), inverse(f)), inverse(g))
 
-    kernel = keywords(hdc.compile("unbind(unbind(a * b * c * e, f), g)", "HRR"), "abcefg")
+    name, pairs = "HRR record, 64 pairs", normal(2, 64, d)
+    yield hrr_row(name, kernels.hrr.encode_record, summed, *pairs, counted=True)
+    ours = compiled("unbind(unbind(a * b * c * e, f), g)", "HRR", "abcefg")
     for batch in (128, 1):
-        six = [normal(batch, d) for _ in range(6)]
         name = f"HRR, 3 binds and 2 unbinds, B={batch}"
-        yield Row(name, on_jax(kernel, *six), hrr_peers(chain, *six), batch > 1)
-    keyed = normal(d), normal(32, d)
-    kernel = keywords(hdc.compile("sum(k * v[j] for j in range(n))", "HRR"), "kv")
-    peers = hrr_peers(lambda bind, _, k, v: bind(k, v).sum(-2), *keyed)
-    yield Row("HRR, one key bound to 32 vectors and summed", on_jax(kernel, *keyed), peers, True)
+        yield hrr_row(name, ours, chain, *normal(6, batch, d), counted=batch > 1)
+    ours = compiled("sum(k * v[j] for j in range(n))", "HRR", "kv")
+    name = "HRR, one key bound to 32 vectors and summed"
+    yield hrr_row(name, ours, summed, normal(d), normal(32, d), counted=True)
     for batch in (128, 1):
-        two = normal(batch, d), normal(batch, d)
-        peers = hrr_peers(lambda bind, _, x, y: bind(x, y), *two)
-        yield Row(f"HRR bind, B={batch}", on_jax(kernels.hrr.bind, *two), peers)
+        name, two = f"HRR bind, B={batch}", normal(2, batch, d)
+        yield hrr_row(name, kernels.hrr.bind, lambda bind, _, x, y: bind(x, y), *two)
 
 
 def order_rows(d):
     """The peers shift their first item furthest, so they are given the items in reverse."""
-    for batch, name, theirs in (
-        (128, "sequence", "bundle_sequence"),
-        (128, "path", "bind_sequence"),
-        (1, "sequence", "bundle_sequence"),
+
+    def horner(combine, items):
+        def step(j, total):
+            return combine(bayes.permute(total, 1), items[:, j])
+
+        return jax.lax.fori_loop(1, 16, step, items[:, 0])
+
+    def rolled(combine, items):
+        return functools.reduce(combine, (jnp.roll(items[:, j], j, -1) for j in range(16)))
+
+    for batch, name, theirs, combine in (
+        (128, "sequence", "bundle_sequence", jnp.add),
+        (128, "path", "bind_sequence", jnp.multiply),
+        (1, "sequence", "bundle_sequence", jnp.add),
     ):
         items = signs(batch, 16, d)
         reverse = items[:, ::-1].copy()
         peers = {
             "torchhd": with_torchhd("MAP", torchhd and getattr(torchhd, theirs), reverse),
             "bayes-hdc": bayes and on_jax(jax.vmap(getattr(bayes, theirs)), reverse),
+            "bayes-hdc, in a loop": bayes and on_jax(functools.partial(horner, combine), reverse),
         }
         ours = on_jax(getattr(kernels.map, f"encode_{name}"), items)
-        yield Row(f"MAP {name} of 16, B={batch}", ours, peers, (batch, name) == (128, "sequence"))
+        plain = on_jax(functools.partial(rolled, combine), items)
+        counted = (batch, name) == (128, "sequence")
+        yield Row(f"MAP {name} of 16, B={batch}", ours, peers, counted, plain=plain)
 
 
-def packed_rows(d):
+def majority_rows(d):
     packed = kernels.bsc_packed
-
-    def unpacked(words):
-        return np.asarray(packed.unpack(words, d))
-
     for batch in (128, 1):
         votes = bits(batch, 31, d)
         peers = {
             "torchhd": with_torchhd("BSC", torchhd and torchhd.multiset, votes),
             "bayes-hdc": bayes and on_jax(functools.partial(bayes.bundle_bsc, axis=1), votes),
         }
-        ours = on_jax(packed.bundle, packed.pack(votes), read=unpacked)
-        yield Row(f"Majority of 31, packed beforehand, B={batch}", ours, peers, batch > 1)
+        plain = on_jax(lambda votes: votes.sum(1) > 15, votes)
+        ours = on_jax(packed.bundle, packed.pack(votes), read=lambda x: packed.unpack(x, d))
+        name = f"Majority of 31, packed beforehand, B={batch}"
+        yield Row(name, ours, peers, batch > 1, plain=plain)
         if batch > 1:
-            yield Row("Majority of 31, on bool, B=128", on_jax(kernels.bsc.bundle, votes), peers)
+            ours = on_jax(kernels.bsc.bundle, votes)
+            yield Row("Majority of 31, on bool, B=128", ours, peers, plain=plain)
 
-    def looped(codebook, symbols):
-        ops = vsax.MAPOperations()
 
+def ngram_rows(d):
+    def looped(member, symbols):
         def add(i, total):
-            gram = (ops.permute(codebook[symbols[i + j]], j) for j in range(3))
-            return total + functools.reduce(ops.bind, gram)
+            gram = (member(symbols[i + j], j) for j in range(3))
+            return total + functools.reduce(vsax.MAPOperations().bind, gram)
 
         return jax.lax.fori_loop(0, len(symbols) - 2, add, jnp.zeros(d))
+
+    def shifted_each(codebook, symbols):
+        return looped(lambda s, j: vsax.MAPOperations().permute(codebook[s], j), symbols)
 
     def shifted_once(codebook, symbols):
-        ops = vsax.MAPOperations()
-        tables = [jax.vmap(ops.permute, (0, None))(codebook, j) for j in range(3)]
+        tables = [jax.vmap(vsax.MAPOperations().permute, (0, None))(codebook, j) for j in range(3)]
+        return looped(lambda s, j: tables[j][s], symbols)
 
-        def add(i, total):
-            gram = (table[symbols[i + j]] for j, table in enumerate(tables))
-            return total + functools.reduce(ops.bind, gram)
+    def gathered(codebook, symbols):
+        a, b, c = (jnp.roll(codebook[symbols[j : 998 + j]], j, -1) for j in range(3))
+        return (a * b * c).sum(0)
 
-        return jax.lax.fori_loop(0, len(symbols) - 2, add, jnp.zeros(d))
-
-    def ours(codebook, symbols):
+    def packed(codebook, symbols):
         return kernels.map_packed.encode_symbols(kernels.map_packed.pack(codebook), symbols, d=d)
 
     codebook, text = signs(27, d), rng.integers(27, size=1000)
@@ -151,16 +174,23 @@ def packed_rows(d):
         "torchhd": with_torchhd(
             "MAP", lambda c, s: torchhd.ngrams(c[s]), codebook, text[::-1].copy()
         ),
-        "vsax, in a loop": vsax and on_jax(looped, codebook, text),
+        "vsax, in a loop": vsax and on_jax(shifted_each, codebook, text),
         "vsax, in a loop over shifted codebooks": vsax and on_jax(shifted_once, codebook, text),
     }
-    name = "Bipolar 3-grams of 1,000 symbols, packing counted"
-    yield Row(name, on_jax(ours, codebook, text), peers, True)
+    plain = on_jax(gathered, codebook, text)
+    for how, ours in (("packing counted", packed), ("on floats", kernels.map.encode_symbols)):
+        name = f"Bipolar 3-grams of 1,000 symbols, {how}"
+        yield Row(name, on_jax(ours, codebook, text), peers, ours is packed, plain=plain)
 
 
 def dirichlet_rows(d):
     def ours(p, q):
         return kernels.kl_dirichlet(kernels.DirichletHV(p), kernels.DirichletHV(q))
+
+    def textbook(p, q):
+        total = p.sum(-1, keepdims=True)
+        entries = gammaln(q) - gammaln(p) + (p - q) * (digamma(p) - digamma(total))
+        return gammaln(total[..., 0]) - gammaln(q.sum(-1)) + entries.sum(-1)
 
     def with_bayes(p, q):
         both = (bayes_distributions.DirichletHV(alpha=x, dimensions=d) for x in (p, q))
@@ -174,96 +204,115 @@ def dirichlet_rows(d):
         both = (torch.distributions.Dirichlet(x, validate_args=False) for x in (p, q))
         return torch.distributions.kl_divergence(*both)
 
-    def gradient(kl):
-        return jax.value_and_grad(lambda p, q: kl(p, q).sum(), (0, 1))
+    def gradient(kl, *both):
+        total = jax.value_and_grad(lambda p, q: kl(p, q).sum(), (0, 1))
+        return on_jax(total, *both, read=lambda result: np.asarray(result[1][0]))
 
     def torch_gradient(p, q):
         both = [x.detach().requires_grad_() for x in (p, q)]
         return torch.autograd.grad(with_torch(*both).sum(), both)[0]
 
-    def first(result):
-        return np.asarray(result[1][0])
-
     jax_peers = {"bayes-hdc": bayes and with_bayes, "numpyro": numpyro and with_numpyro}
-    for batch in (256, 1):
+    for name, batch, timed, theirs in (
+        ("Dirichlet KL", 256, on_jax, with_torch),
+        ("Dirichlet KL with its gradient", 256, gradient, torch_gradient),
+        ("Dirichlet KL", 1, on_jax, with_torch),
+    ):
         both = rng.uniform(0.5, 5, (2, batch, d)).astype(np.float32)
-        peers = {name: kl and on_jax(kl, *both) for name, kl in jax_peers.items()}
-        peers["torch"] = torch and on_torch(with_torch, *both)
-        yield Row(f"Dirichlet KL, B={batch}", on_jax(ours, *both), peers, batch > 1)
-        if batch > 1:
-            peers = {
-                n: kl and on_jax(gradient(kl), *both, read=first) for n, kl in jax_peers.items()
-            }
-            peers["torch"] = torch and on_torch(torch_gradient, *both)
-            contender = on_jax(gradient(ours), *both, read=first)
-            yield Row("Dirichlet KL with its gradient, B=256", contender, peers, True)
+        peers = {library: kl and timed(kl, *both) for library, kl in jax_peers.items()}
+        peers["torch"] = torch and on_torch(theirs, *both)
+        plain = timed(textbook, *both)
+        yield Row(f"{name}, B={batch}", timed(ours, *both), peers, batch > 1, plain=plain)
 
 
 def primitive_rows(d):
     """What memory bandwidth limits."""
     for batch in (1024, 1):
-        two = signs(batch, d), signs(batch, d)
+        two = signs(2, batch, d)
         peers = {
             "torchhd": with_torchhd("MAP", torchhd and torchhd.bind, *two),
             "bayes-hdc": bayes and on_jax(bayes.bind_map, *two),
         }
-        yield Row(f"MAP bind, B={batch}", on_jax(kernels.map.bind, *two), peers)
+        ours, plain = on_jax(kernels.map.bind, *two), on_jax(jnp.multiply, *two)
+        yield Row(f"MAP bind, B={batch}", ours, peers, plain=plain)
     members = signs(128, 16, d)
     peers = {
         "torchhd": with_torchhd("MAP", torchhd and torchhd.multiset, members),
         "vsax": vsax and on_jax(jax.vmap(lambda x: 16 * vsax.MAPOperations().bundle(*x)), members),
     }
-    yield Row("MAP bundle of 16, B=128", on_jax(kernels.map.bundle, members), peers)
+    ours, plain = on_jax(kernels.map.bundle, members), on_jax(lambda x: x.sum(1), members)
+    yield Row("MAP bundle of 16, B=128", ours, peers, plain=plain)
     x = signs(1024, d)
     peers = {
         "torchhd": with_torchhd("MAP", lambda x: torchhd.permute(x, shifts=3), x),
         "bayes-hdc": bayes and on_jax(lambda x: bayes.permute(x, 3), x),
     }
-    yield Row("MAP permute, B=1024", on_jax(lambda x: kernels.map.permute(x, 3), x), peers)
+    ours = on_jax(lambda x: kernels.map.permute(x, 3), x)
+    yield Row("MAP permute, B=1024", ours, peers, plain=on_jax(lambda x: jnp.roll(x, 3, -1), x))
 
 
 def cleanup_rows(d):
     """The best of 1,000 for each query. All give its place."""
+
+    def best(module, *arrays, **options):
+        return on_jax(lambda q, c: module.cleanup(q, c, **options)[1][..., 0], *arrays)
+
+    def by_torchhd(model, measure, *arrays):
+        return with_torchhd(model, lambda q, c: getattr(torchhd, measure)(q, c).argmax(-1), *arrays)
+
+    def by_bayes(measure, *arrays):
+        one = jax.vmap(lambda q, c: getattr(bayes, measure)(q, c).argmax(), (0, None))
+        return bayes and len(arrays[0]) == 1 and on_jax(one, *arrays)  # more take gigabytes
+
+    def by_numkong(a, b, **options):
+        def run():
+            return np.asarray(numkong.cdist(a, b, threads=0, **options)).argmin(-1)
+
+        return numkong and Contender(run)
+
+    def by_product(q, c):
+        dots = jnp.matmul(q, c.conj().T, precision="highest").real
+        return (dots / jnp.linalg.norm(c, axis=-1)).argmax(-1)
+
+    def by_popcount(q, c):
+        return jax.lax.population_count(q[:, None] ^ c).sum(-1).argmin(-1)
+
     codebook = bits(1000, d)
-    reals, words = np.where(codebook, *np.float32([-1, 1])), np.asarray(kernels.pack(codebook))
+    phases = np.exp(1j * rng.uniform(0, 2 * np.pi, (1000, d)).astype(np.float32))
     for batch in (128, 1):
-        queries = codebook[1 : batch + 1] ^ (rng.random((batch, d)) < 0.2)
-        noisy, packed = np.where(queries, *np.float32([-1, 1])), np.asarray(kernels.pack(queries))
-
-        def scanned(q, c):
-            return jax.vmap(lambda q: bayes.cosine_similarity(q, c).argmax())(q)
-
-        def by_numkong(a, b, **options):
-            def run():
-                return np.asarray(numkong.cdist(a, b, threads=0, **options)).argmin(-1)
-
-            return numkong and Contender(run)
-
+        flips = rng.random((batch, d)) < 0.2
+        both = codebook[1 : batch + 1] ^ flips, codebook
+        reals, words = [as_signs(x) for x in both], [np.asarray(kernels.pack(x)) for x in both]
         peers = {
-            "torchhd": with_torchhd(
-                "MAP", lambda q, c: torchhd.cosine_similarity(q, c).argmax(-1), noisy, reals
-            ),
-            "bayes-hdc": bayes and batch == 1 and on_jax(scanned, noisy, reals),
-            "numkong": batch == 1 and by_numkong(noisy, reals, metric="angular"),
+            "torchhd": by_torchhd("MAP", "cosine_similarity", *reals),
+            "bayes-hdc": by_bayes("cosine_similarity", *reals),
+            "numkong": batch == 1 and by_numkong(*reals, metric="angular"),
         }
-        ours = on_jax(lambda q, c: kernels.map.cleanup(q, c)[1][..., 0], noisy, reals)
-        yield Row(f"Cosine cleanup of 1,000, B={batch}", ours, peers)
-        octets = packed.view(np.uint8), words.view(np.uint8)
+        name, plain = f"cleanup of 1,000, B={batch}", on_jax(by_product, *reals)
+        yield Row(f"Cosine {name}", best(kernels.map, *reals), peers, plain=plain)
+        noisy = phases[1 : batch + 1] * as_signs(flips), phases
+        peers = {"torchhd": by_torchhd("FHRR", "cosine_similarity", *noisy)}
+        plain = on_jax(by_product, *noisy)
+        yield Row(f"FHRR {name}", best(kernels.fhrr, *noisy), peers, plain=plain)
         peers = {
-            "torchhd": with_torchhd(
-                "BSC", lambda q, c: torchhd.dot_similarity(q, c).argmax(-1), queries, codebook
-            ),
-            "numkong": by_numkong(*octets, metric="hamming", dtype="uint1"),
+            "torchhd": by_torchhd("BSC", "dot_similarity", *both),
+            "bayes-hdc": by_bayes("hamming_similarity", *both),
         }
-        ours = on_jax(lambda q, c: kernels.bsc_packed.cleanup(q, c, d=d)[1][..., 0], packed, words)
-        yield Row(f"Hamming cleanup of 1,000, packed, B={batch}", ours, peers)
+        yield Row(f"Hamming {name}, on bool", best(kernels.bsc, *both), peers)
+        octets = (x.view(np.uint8) for x in words)
+        peers = peers | {"numkong": by_numkong(*octets, metric="hamming", dtype="uint1")}
+        ours, plain = best(kernels.bsc_packed, *words, d=d), on_jax(by_popcount, *words)
+        yield Row(f"Hamming {name}, packed", ours, peers, plain=plain)
 
 
-GROUPS = (convolution_rows, order_rows, packed_rows, dirichlet_rows, primitive_rows, cleanup_rows)
+GROUPS = (
+    *(convolution_rows, order_rows, majority_rows, ngram_rows),
+    *(dirichlet_rows, primitive_rows, cleanup_rows),
+)
 
 
-def megabytes(size):
-    return "" if size is None else f"{size / 1e6:.2f}"
+def cell(number, unit=1):
+    return "" if number is None else f"{number / unit:.2f}"
 
 
 def main(*options):
@@ -271,14 +320,14 @@ def main(*options):
     groups = [group for group in GROUPS if group.__name__ in options] or GROUPS
     print(f"JAX {jax.__version__} on {jax.devices()[0].device_kind}. * marks the rows of the mean.")
     for d in dimensions:
-        print(f"\n| Workload at d = {d:,} | Ours, ms | Fastest peer | Ratio | Our MB | Its MB |")
-        print("|---|--:|---|--:|--:|--:|")
+        heads = "Ours, ms | Ratio to plain JAX | Fastest peer | Ratio | Our MB | Its MB"
+        print(f"\n| Workload at d = {d:,} | {heads} |\n|---|--:|--:|---|--:|--:|--:|")
         counted = []
         for row in (row for group in groups for row in group(d)):
             result = measure(row, rounds=5)
             cells = [row.name + " *" * row.counted, f"{1e3 * result.seconds:.3f}"]
-            cells += [result.peer, f"{result.ratio:.2f}"] if result.peer else ["none", ""]
-            cells += [megabytes(result.memory), megabytes(result.peer_memory)]
+            cells += [cell(result.plain_ratio), result.peer or "none", cell(result.ratio)]
+            cells += [cell(result.memory, 1e6), cell(result.peer_memory, 1e6)]
             print(f"| {' | '.join(cells)} |", flush=True)
             counted += [result.ratio] * bool(row.counted and result.peer)
         if counted:

@@ -66,41 +66,46 @@ def on_torch(function, *arrays, read=np.asarray):
 
 @dataclass(frozen=True)
 class Row:
-    """One workload. A peer that is not installed is None. `counted` rows make up the mean."""
+    """One workload. A peer that is not installed is None. `counted` rows make up the mean.
+
+    `plain` is the formula as one would first write it in JAX. It is no peer.
+    """
 
     name: str
     ours: Contender
     peers: dict = field(default_factory=dict)
     counted: bool = False
     tolerance: float = 1e-3
+    plain: Contender | None = None
 
 
 @dataclass(frozen=True)
 class Result:
     seconds: float
     memory: int
-    peer: str | None
-    ratio: float | None
-    peer_memory: int | None
+    plain_ratio: float | None
+    peer: str | None = None
+    ratio: float | None = None
+    peer_memory: int | None = None
 
 
 def measure(row, rounds):
     """Compare the outputs, then time all the contenders in turn."""
-    everyone = {"ours": row.ours} | {name: x for name, x in row.peers.items() if x}
-    expected = row.ours.read(row.ours.run()).astype(float)
+    peers = {name: x for name, x in row.peers.items() if x}
+    everyone = {"ours": row.ours} | peers | ({"plain": row.plain} if row.plain else {})
+    expected = np.asarray(row.ours.read(row.ours.run()), complex)
     for name, contender in everyone.items():
-        error = np.abs(contender.read(contender.run()) - expected).max() / np.abs(expected).max()
+        found = np.asarray(contender.read(contender.run()))
+        error = np.abs(found - expected).max() / np.abs(expected).max()
         assert error <= row.tolerance, f"{row.name}: {name} differs by {error:.2g}"
     times = interleaved({name: x.run for name, x in everyone.items()}, 2)
-    close = [name for name in times if name == "ours" or times[name] <= 3 * _least_peer(times)]
-    repeats = int(min(20, max(1, 0.02 / max(times[name] for name in close))))
-    times = interleaved({name: everyone[name].run for name in close}, rounds * repeats)
-    ours = times.pop("ours")
-    if not times:
-        return Result(ours, row.ours.memory(), None, None, None)
-    best = min(times, key=times.get)
-    return Result(ours, row.ours.memory(), best, times[best] / ours, everyone[best].memory())
-
-
-def _least_peer(times):
-    return min(seconds for name, seconds in times.items() if name != "ours")
+    least = min((times[name] for name in peers), default=times["ours"])
+    close = [name for name in times if name == "ours" or times[name] <= 3 * least]
+    repeats = int(min(40, max(2, 0.04 / max(times[name] for name in close))))
+    times |= interleaved({name: everyone[name].run for name in close}, rounds * repeats)
+    ours = times["ours"]
+    own = ours, row.ours.memory(), row.plain and times["plain"] / ours
+    if not peers:
+        return Result(*own)
+    best = min(peers, key=times.get)
+    return Result(*own, best, times[best] / ours, peers[best].memory())

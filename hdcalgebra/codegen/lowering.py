@@ -138,16 +138,17 @@ class Lowering(Scopes):
 
     def combination(self, term: Node, scope: Scope, want: Form) -> Value:
         ops, binds = self.ops, term.op == "bind"
-        shifted = [self.is_fixed_shift(arg, scope) for arg in term.args]
         how = self.fused(binds, term.args, scope)
-        if how and len(shifted) <= _MOST_SLICED:
-            pairs = []
-            for arg, moved in zip(term.args, shifted, strict=True):
-                x, k = arg.args if moved else (arg, number(0))
-                code = ops.convert(self.vector(x, scope, how[0]), how[0]).code
-                pairs.append(f"({code}, {integers.whole(k, self.spelling)})")
-            code = f"_combine_shifted({how[1]}, {', '.join(pairs)})"
-            return ops.value("bound" if binds else "total", code, how[0])
+        if how and len(term.args) <= _MOST_SLICED:
+            parts = [x.args if self.is_fixed_shift(x, scope) else (x, number(0)) for x in term.args]
+            values = [self.vector(x, scope, how[0]) for x, _ in parts]
+            if not (ops.circular and all(x.form == SPECTRUM for x in values)):
+                pairs = [
+                    f"({ops.convert(x, how[0]).code}, {integers.whole(k, self.spelling)})"
+                    for x, (_, k) in zip(values, parts, strict=True)
+                ]
+                code = f"_combine_shifted({how[1]}, {', '.join(pairs)})"
+                return ops.value("bound" if binds else "total", code, how[0])
         if binds:
             return ops.bind(*[self.vector(arg, scope, ops.binding_form) for arg in term.args])
         return ops.add([self.vector(arg, scope) for arg in term.args], want)

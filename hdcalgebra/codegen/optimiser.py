@@ -12,7 +12,8 @@ from hdcalgebra.language import Node, Problem, node, number, show, walk
 from hdcalgebra.language.problem import is_complex, is_integer
 from hdcalgebra.models import Model
 
-MOST_GUESSES = 400  # past this, the rest of a term is compiled as it is written
+# Past either limit, the rest of a term is compiled as it is written.
+MOST_GUESSES, MOST_LEMMA_NODES = 400, 1_000
 _LETTERS = [letter for letter in ascii_lowercase if letter not in "djn"]
 _INDEX, _COUNT = node("name", value="j"), node("name", value="n")
 
@@ -84,6 +85,7 @@ def optimise(problem: Problem, term: Node, packed: bool = False) -> tuple[Node, 
     static, tried = static_names(term, problem), itertools.count()
     done: dict[Node, Node] = {}
     used: dict[Lemma, None] = {}
+    sizes: dict[Lemma, int] = {}
 
     def improved(part: Node) -> Node | None:
         for guess in rewrites.guesses(part):
@@ -92,7 +94,9 @@ def optimise(problem: Problem, term: Node, packed: bool = False) -> tuple[Node, 
             # What could be traced must stay so.
             if static_names(guess.after, problem) <= static:
                 lemma = _lemma(guess, rewrites)
-                if _confirmed(lemma):
+                if lemma not in sizes and sum(sizes.values()) < MOST_LEMMA_NODES:
+                    sizes[lemma] = len(list(walk(lemma.before, lemma.after)))
+                if lemma in sizes and _confirmed(lemma):
                     used[lemma] = None
                     return joined("add", [guess.after, *guess.rest])
         return None

@@ -10,7 +10,7 @@ from hdcalgebra.language import Node, Problem, literal_integer, node, number, su
 from hdcalgebra.language.problem import has_phases, is_bipolar
 
 MOST_FACTORS = 32
-MOST_SUMMANDS = 256
+MOST_SUMMANDS = 64
 _MOST_KEYS_TRIED = 3
 _HOLE, _ONE, _ZERO = node("vector", value=""), node("one"), node("zero")
 
@@ -84,7 +84,7 @@ def _operands(*terms: Node) -> list[Node]:
 
 @dataclass(frozen=True)
 class Rewrites:
-    """The guesses for a problem. With `coded`, vectors are bits or residues until they are added."""
+    """The guesses for a problem. With `coded`, vectors are bits or residues until added."""
 
     problem: Problem
     coded: bool

@@ -60,7 +60,7 @@ def random(model: Model, packed: bool) -> str:
 def packing(model: Model) -> list[str]:
     """The source of `pack` and `unpack`, for bits or for signs."""
     bits = bool(model.levels)
-    held = "bool" if bits else "signs, where a negative entry is a set bit"
+    held = "bool" if bits else "signs"
     hint = '"pass x == 1 for 0 and 1, or x < 0 for signs"'
     read = f'_typed("x", x, "bool", {hint})' if bits else "x < 0"
     refuse = '_require(x.dtype.kind not in "buc", "x must hold +1 and -1, not bits")'
@@ -71,7 +71,7 @@ def packing(model: Model) -> list[str]:
             ["x: Array"],
             "Array",
             f"Vectors (..., d) of {held}, as uint32 words (..., ceil(d / 32)).\n\n"
-            "Entry i is bit i % 32 of word i // 32.",
+            f"Entry i is bit i % 32 of word i // 32{'' if bits else ', set if it is negative'}.",
             ["_dimension(x=x)", *[refuse] * (not bits), f"return _pack({read})"],
             ["_jit()"],
         ),

@@ -401,9 +401,9 @@ def cleanup(query: Array, codebook: Array, k: int = 1, *, d: int) -> tuple[Array
 
 @_jit()
 def pack(x: Array) -> Array:
-    """Vectors (..., d) of signs, where a negative entry is a set bit, as uint32 words (..., ceil(d / 32)).
+    """Vectors (..., d) of signs, as uint32 words (..., ceil(d / 32)).
 
-    Entry i is bit i % 32 of word i // 32.
+    Entry i is bit i % 32 of word i // 32, set if it is negative.
     """
     _dimension(x=x)
     _require(x.dtype.kind not in "buc", "x must hold +1 and -1, not bits")

@@ -174,7 +174,7 @@ def terms(choose, model, depth=3):
     grammar = _Grammar(choose, model)
     text = grammar.pick(*[grammar.vector] * 4, grammar.scalar)(depth)
     names = set("".join(c if c.isalpha() else " " for c in text).split())
-    let = {name: "scalar" for name in "sw"} | {name: "integer" for name in "klrn"}
+    let = dict.fromkeys("sw", "scalar") | dict.fromkeys("klrn", "integer")
     if not model.levels:
         let |= {name: grammar.pick(*_KINDS) for name in grammar.pick("u", "", "ua")}
     let = {name: kind for name, kind in (let | {"g": model.phase_kind}).items() if name in names}
