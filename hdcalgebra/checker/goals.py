@@ -35,6 +35,8 @@ def alternatives(condition: Node | None, met: bool, budget: Budget) -> list[tupl
 
 
 class Goal(Entries):
+    effort = 4_000_000  # in Z3's own steps. The search allows less, so a replay has room.
+
     def __init__(
         self, problem: Problem, hints: Callable[[Any, str, Any], Any], budget: Budget
     ) -> None:
@@ -64,8 +66,8 @@ class Goal(Entries):
             possible = False
         return [goal] if possible else []
 
-    def assume(self, relation: str, gap: Node | Poly, defined: bool) -> bool:
-        """Keep what `0 relation gap` tells. False if it is seen to be impossible."""
+    def compared(self, gap: Node | Poly, defined: bool) -> Poly | None:
+        """The value in a comparison, unless it may have none."""
 
         def value() -> Poly:
             self.known = {}
@@ -73,7 +75,11 @@ class Goal(Entries):
 
         p = value() if defined else self.surely_defined(value)
         self.known = {}
-        if p is None:
+        return p
+
+    def assume(self, relation: str, gap: Node | Poly, defined: bool) -> bool:
+        """Keep what `0 relation gap` tells. False if it is seen to be impossible."""
+        if (p := self.compared(gap, defined)) is None:
             return True
         if relation == "==":
             return not self.is_not_zero(p) and self.assume_zero(p)
@@ -168,6 +174,14 @@ class Goal(Entries):
         require(self.equal, "equal sides are not what is to be shown")
         goal = self.branch()
         require(goal.vanishes(goal.difference()), "the normal forms differ")
+        return []
+
+    def by_solver(self) -> list[Self]:
+        from hdcalgebra.checker.arithmetic import Arithmetic
+
+        goal = self.branch()
+        gap = goal.difference() if self.equal else None
+        require(Arithmetic(goal).is_impossible(gap), "Z3 does not confirm it")
         return []
 
     def by_entries(self) -> list[Self]:

@@ -25,8 +25,8 @@ class Moves(Networks):
         return self.raised(p, e)
 
     def move(self, by: str, times: Poly, p: Poly) -> Poly:
-        if by == SHIFT and len(self.sizes) == 1:
-            return self.at(p, (minus(self.here[0], self.as_form(times)),))
+        if by == SHIFT and sum(size != ONE for size in self.sizes) <= 1:
+            return self.at(p, tuple(minus(form, self.as_form(times)) for form in self.here))
         return self.mapped(p, lambda atom, e: self.moved_power(by, times, atom, e))
 
     def moved_power(self, by: str, times: Poly, atom: int, e: Number) -> Poly:

@@ -156,7 +156,7 @@ class Networks(Integers):
     def network(self, factors: Iterable[Factor], bound: Sizes) -> Poly:
         """The sum of a product of factors over the bound indices."""
         product = self.merged(factors)
-        self.budget.spend(4 + 3 * len(product))
+        self.budget.spend(8 + (6 + 10 * bool(bound)) * len(self.sizes) * len(product))
         product = hermite(product, self.budget) if bound else product
         for k, (leaf, _, (form, *_)) in enumerate(product):
             if leaf < 0 and len(form) == 1 and form[0][0] < 0 and form[0][1] == 1:

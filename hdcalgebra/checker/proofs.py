@@ -11,7 +11,7 @@ from hdcalgebra.errors import TooLarge, Undefined, Unsupported
 from hdcalgebra.language import Problem
 
 MOST_WORK = 3_000_000
-STEPS = ("normal_form", "entries", "values", "residues", "witness")
+STEPS = ("normal_form", "entries", "values", "residues", "witness", "solver")
 Step = Sequence[Any]
 T = TypeVar("T")
 

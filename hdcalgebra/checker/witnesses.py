@@ -75,6 +75,10 @@ class Witnessed(Goal):
                 return self.at(self.scaled_angle(key[3], e), place)
         return super().entry(leaf, e, index)
 
+    def gap_at_witness(self, witness: Mapping[str, Any], point: Sequence[int]) -> Poly:
+        self.witness, self.may_presume = witness, False
+        return self.at(self.difference(), self.point(point))
+
     def by_witness(self, witness: Mapping[str, Any], point: Sequence[int]) -> list[Self]:
         """The difference is a polynomial in free entries. It is not zero unless some coincide."""
         require(not self.equal and witness, "no witness is needed here")
@@ -84,8 +88,7 @@ class Witnessed(Goal):
             )
             require(not (scalar or term.is_vector), "given is about more than integers")
         goal = self.branch()
-        goal.witness, goal.may_presume = witness, False
-        gap = goal.at(goal.difference(), goal.point(point))
+        gap = goal.gap_at_witness(witness, point)
         deltas, entries = goal.free_entries(gap)
         gap = goal.mapped(gap, lambda atom, e: ZERO if atom in deltas else goal.term((atom, e)))
         free = goal.grouped(gap, lambda atom: atom.key[0] == "net" or goal.is_free_scalar(atom.key))

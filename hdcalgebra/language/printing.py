@@ -32,6 +32,8 @@ def as_written(term: Node) -> Node:
         case op if op in _WRITTEN:
             return term.with_args(args)
         case op if op in _OPERATORS:
+            if op == "bind" and term.args[0].op == "scale" and args[0].op == "*":
+                args[:1] = args[0].args  # 2 * x * y needs no brackets
             return node(_OPERATORS[op], *args) if op == "inverse" or args[1:] else args[0]
         case "vector" | "d" | "one" | "zero":
             return node("name", value=term.value or term.op)
@@ -92,12 +94,12 @@ def _text(tree: Node, context: int) -> str:
         case "**":
             text = f"{_text(args[0], _ATOM)}**{_text(args[1], 6)}"
         case "+":
-            text = _text(args[0], level) + "".join(
+            text = _text(args[0], level + 1) + "".join(
                 f" - {_text(arg.args[0], 5)}" if arg.op == "neg" else f" + {_text(arg, 5)}"
                 for arg in args[1:]
             )
         case _:
-            first = _text(args[0], level + (tree.op in COMPARISONS))
+            first = _text(args[0], level + (tree.op in COMPARISONS or args[0].op == "*" == tree.op))
             text = f" {tree.op} ".join([first, *(_text(arg, level + 1) for arg in args[1:])])
     return f"({text})" if level < context else text
 
@@ -168,13 +170,16 @@ def _latex(tree: Node, context: int, scalars: set[str]) -> str:
         case "//", _:
             text, level = rf"\left\lfloor \frac{{{part(0)}}}{{{part(1)}}} \right\rfloor", _ATOM
         case "+", _:
-            text = part(0, level) + "".join(
+            text = part(0, level + (tree.args[0].op == "+")) + "".join(
                 f" - {part(0, 5, arg)}" if arg.op == "neg" else f" + {part(k, 5)}"
                 for k, arg in enumerate(tree.args)
                 if k
             )
         case "*", _:
-            text, vector = part(0, level), not _is_scalar(tree.args[0], scalars)
+            text, vector = (
+                part(0, level + (tree.args[0].op == "*")),
+                not _is_scalar(tree.args[0], scalars),
+            )
             for k, arg in enumerate(tree.args[1:], 1):
                 scalar = _is_scalar(arg, scalars)
                 text += (r" \otimes " if vector and not scalar else r" \cdot ") + part(k, 7)

@@ -18,6 +18,7 @@ from hdcalgebra.language.nodes import Node, node, number
 MOST_CHARACTERS = 200_000
 MOST_DEPTH = 220
 MOST_DIGITS = 1_000
+_LONGEST_BRACKETED = 80
 
 _SPELLINGS = str.maketrans(
     dict.fromkeys("−–‐‑", "-")
@@ -100,6 +101,10 @@ def _too_deep() -> TooLarge:
     )
 
 
+def _is_short(tree: ast.expr) -> bool:
+    return (tree.end_col_offset or 0) - tree.col_offset < _LONGEST_BRACKETED
+
+
 def _syntax_advice(message: str, text: str, place: int) -> str:
     word = re.match(r"\w*", text[place:])
     if word and keyword.iskeyword(word[0]):
@@ -172,8 +177,10 @@ class _Reader:
 
     def chain(self, tree: ast.expr, op: str, links: tuple[type[ast.operator], ...]) -> Node:
         """Operands joined from the left, read without recursion."""
-        pending = []
+        pending: list[ast.BinOp] = []
         while isinstance(tree, ast.BinOp) and isinstance(tree.op, links):
+            if pending and 0 < tree.col_offset - pending[-1].col_offset and _is_short(tree):
+                break  # the user's brackets are kept, to be shown
             pending.append(tree)
             tree = tree.left
         operands = [self.visit(tree)]

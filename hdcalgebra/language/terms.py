@@ -1,5 +1,7 @@
 """Terms and claims built in Python. They are SymPy expressions that keep their written form."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral, Real
@@ -10,7 +12,7 @@ import sympy
 from hdcalgebra.errors import InputError, TooLarge
 from hdcalgebra.language.nodes import Node, node, number, walk
 from hdcalgebra.language.printing import latex, show
-from hdcalgebra.language.syntax import COMPARISONS, MOST_DEPTH, read
+from hdcalgebra.language.syntax import COMPARISONS, MOST_CHARACTERS, MOST_DEPTH, read
 
 
 class Term(sympy.Expr):
@@ -164,7 +166,10 @@ def _chain(op: str, left: Term, right: Any) -> Term:
     return apply(op, left, right)
 
 
-def _tree(expr: Any, depth: int = 0) -> Node:
+def _tree(expr: Any, depth: int = 0, visits: Iterator[int] | None = None) -> Node:
+    visits = visits or itertools.count()
+    if next(visits) > MOST_CHARACTERS // 2:
+        raise TooLarge(f"Written out, the term passes the limit of {MOST_CHARACTERS:,} characters.")
     if depth > MOST_DEPTH:
         raise TooLarge(f"The term is nested more than {MOST_DEPTH} levels deep.")
     if isinstance(expr, Claim):
@@ -184,7 +189,7 @@ def _tree(expr: Any, depth: int = 0) -> Node:
         op, operands = operators.get(type(expr), getattr(expr, "rel_op", None)), expr.args
     if op is None:
         raise InputError(f"{type(expr).__name__} is not part of the claim language.")
-    args = [_tree(operand, depth + 1) for operand in operands]
+    args = [_tree(operand, depth + 1, visits) for operand in operands]
     if op in _NAMED:
         return node(op, *args[1:], value=args[0].value)
     is_call = op.isidentifier() and op not in ("neg", "and", "or", "not")

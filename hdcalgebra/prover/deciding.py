@@ -17,7 +17,7 @@ from hdcalgebra.prover.verdict import Verdict
 if TYPE_CHECKING:
     from hdcalgebra.prover.examples import Examples
 
-QUICK_WORK, LEMMA_WORK = 15_000, 150_000
+QUICK_WORK, LEMMA_WORK = 40_000, 300_000
 SECONDS_FOR_EXAMPLES = 2.0  # of processor time, before the long search for a proof and after it
 
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import sympy
 
@@ -25,10 +26,14 @@ class Letters:
     problem: Problem
     rank: int
 
+    @cached_property
+    def taken(self) -> set[str]:
+        loops = (term.value for term in walk(*self.problem.sides) if term.op in RANGES)
+        return {*self.problem.kinds, *loops}
+
     def unused(self, letters: str) -> Iterator[str]:
-        loops = {term.value for term in walk(*self.problem.sides) if term.op in RANGES}
         names = itertools.chain(letters, (f"{letters[0]}{k}" for k in itertools.count(1)))
-        return (name for name in names if name not in self.problem.kinds and name not in loops)
+        return (name for name in names if name not in self.taken)
 
     @property
     def here(self) -> Place:

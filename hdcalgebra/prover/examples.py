@@ -18,7 +18,7 @@ from hdcalgebra.prover.trials import Example, Trials
 
 _EARLY = 5  # the number of dimensions that are tried before any long search for a proof
 _ROWS, _MANY_ROWS = 192, 8_192
-_MOST_SPECIAL_PROOFS, _SPECIAL_WORK = 12, 40_000
+_MOST_SPECIAL_PROOFS, _SPECIAL_WORK = 12, 100_000
 
 
 @dataclass

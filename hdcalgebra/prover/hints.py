@@ -29,9 +29,16 @@ class Policy:
 
     split_terms: int  # a sign of at most this many terms is split into cases
     factors: bool
+    solver: bool = False
 
 
-POLICIES = (Policy(0, False), Policy(3, True), Policy(7, True), Policy(13, True))
+POLICIES = (
+    Policy(0, False),
+    Policy(3, True),
+    Policy(7, True),
+    Policy(0, True, solver=True),
+    Policy(13, True),
+)
 
 
 def written(p: Poly) -> list[Any]:
@@ -49,6 +56,7 @@ class Oracle:
     policy: Policy
     answers: dict[str, Any] = field(default_factory=dict)
     passed_over: list[tuple[str, int]] = field(default_factory=list)
+    used: list[str] = field(default_factory=list)
     exploring: bool = False
 
     def __call__(self, algebra: Terms, question: str, subject: Any) -> Any:
@@ -56,12 +64,16 @@ class Oracle:
             return None
         name = hint_name(question, subject)
         if name not in self.answers:
+            before = len(self.used)
             self.answers[name] = getattr(self, question)(algebra, subject)
+            del self.used[before:]  # what was asked on the way is no part of the proof
+        if self.answers[name] is not None:
+            self.used.append(name)
         return self.answers[name]
 
     def would_differ(self, policy: Policy) -> bool:
         """Whether another policy would have answered some question in another way."""
-        return any(
+        return policy.solver or any(
             size <= policy.split_terms if question == "sign" else policy.factors
             for question, size in self.passed_over
         )

@@ -93,7 +93,9 @@ def derivation(theorem: Theorem) -> list[Line]:
     if steps[_MOST_CASES:]:
         lines.append(line(f"The other {len(steps) - _MOST_CASES:,} cases go the same way."))
     if problem.exactly_when:
-        lines.append(line("No other case can occur, so the sides agree just under the condition."))
+        lines.append(
+            line("So the sides agree where the condition holds, and can differ elsewhere.")
+        )
     return lines
 
 
@@ -172,13 +174,20 @@ def _told(goal: Traced, step: Step, count: int, in_full: bool) -> list[Line]:
                     f" modulo {step[2]}. {cases}",
                 )
             ]
+        case "solver" if goal.equal:
+            known = " under these conditions" * bool(goal.comparisons)
+            return [
+                line(f"Z3 confirms that no numbers make the two sides differ in an entry{known}.")
+            ]
+        case "solver":
+            return [line("Z3 confirms that no integers meet all these conditions.")]
         case "entries":
             every = ", for every permutation" * bool(goal.problem.names("permutation"))
             return [
                 line(f"The dimension is fixed. Written out entry by entry{every}, the sides agree.")
             ]
         case "witness":
-            return [_witness(step[1], cases)]
+            return list(_witness(goal, step[1], step[2], count))
     if not in_full:
         return [line("The two sides reduce to the same form.")]
     try:
@@ -187,7 +196,7 @@ def _told(goal: Traced, step: Step, count: int, in_full: bool) -> list[Line]:
         return [line("A side has no value here, so there is nothing to show.")]
 
 
-def _witness(choices: dict[str, Any], cases: str) -> Line:
+def _witness(goal: Traced, choices: dict[str, Any], point: list[int], count: int) -> Iterator[Line]:
     words = {
         "one": "the identity",
         "signs": "any signs",
@@ -200,9 +209,21 @@ def _witness(choices: dict[str, Any], cases: str) -> Line:
         if choice != "free"
     ]
     start = f"Let {', '.join(chosen[:_MOST_NAMES])}. " * bool(chosen)
-    return line(
-        f"{start}The difference of the sides is a polynomial in free entries. Some choice of them "
-        f"makes it non-zero, unless two of its indices are equal modulo d. {cases}"
+    witnessed = cast(Traced, goal.branch())
+    gap = witnessed.gap_at_witness(choices, point)
+    shown = _readable(lambda: witnessed.notation.poly(gap))
+    yield line(
+        f"{start}At entry {point} the left side minus the right is",
+        " a long sum." * (not shown),
+        shown=shown,
+    )
+    deltas = ", and each δ has an argument that is not 0" * any("δ" in s.text for s in shown)
+    then = (
+        f"The other cases, {count} in all, come next." if count else "In this case they always do."
+    )
+    yield line(
+        f"Where its indices name different entries{deltas}, the entries can be chosen freely, "
+        f"and so that this is not 0. {then}"
     )
 
 
@@ -210,6 +231,7 @@ def _normal_forms(goal: Traced) -> Iterator[Line]:
     here, forms, told = goal.letters.here, [], set()
     for which, side in zip(("left", "right"), goal.problem.sides, strict=True):
         goal.notes.lines, goal.known = {}, {}
+        goal.notes.tries.clear()
         try:
             forms.append(goal.value(side))
         finally:

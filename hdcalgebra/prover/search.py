@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 
 from hdcalgebra.checker import NotProved, Proof, Theorem
 from hdcalgebra.checker.polynomials import Budget
-from hdcalgebra.checker.proofs import Step, first_goals, guarded, hint_name, take
+from hdcalgebra.checker.proofs import Step, first_goals, guarded, take
 from hdcalgebra.checker.witnesses import Witnessed
 from hdcalgebra.errors import Undefined
 from hdcalgebra.language import Problem, literal_integer, walk
@@ -21,6 +22,8 @@ _STUCK = {
     False: "it was not shown that the sides can differ wherever the condition is false",
 }
 _DEEPEST = 4
+_SLOW = 0.2  # seconds: three failures of Z3 that are slower end its use
+_MOST_SOLVER_CALLS, _SOLVER_EFFORT = 24, 400_000
 _MOST_VALUES, _MOST_RESIDUES, _MOST_ENTRIES, _MOST_WITNESSES = 64, 64, 36, 400
 
 
@@ -33,6 +36,7 @@ class Search:
     out_of_budget: bool = False
     obstacle: str = ""
     witnesses_left: int = 0
+    solver_calls_left: int = 0
 
     def run(self, units: int, policies: int = len(POLICIES)) -> Theorem | None:
         """A theorem, if one is found within so many units of work."""
@@ -43,6 +47,7 @@ class Search:
             if any(old.policy == policy or not old.would_differ(policy) for old in self.failed):
                 continue
             oracle, self.witnesses_left = Oracle(policy), _MOST_WITNESSES
+            self.solver_calls_left = _MOST_SOLVER_CALLS * policy.solver
             try:
                 return guarded(partial(self.attempt, oracle, budget))
             except NotProved as error:
@@ -54,33 +59,29 @@ class Search:
         return None
 
     def attempt(self, oracle: Oracle, budget: Budget) -> Theorem:
-        goals = first_goals(Witnessed(self.problem, oracle, budget))
-        steps = [step for goal in goals for step in self.close(goal, _DEEPEST)]
-        used: dict[str, Any] = {}
+        root = Witnessed(self.problem, oracle, budget)
+        root.effort = _SOLVER_EFFORT
+        goals = first_goals(root)
+        steps = [step for goal in goals for step in self.close(goal, oracle.used, _DEEPEST)]
+        return Theorem(
+            self.problem, Proof(steps, {name: oracle.answers[name] for name in oracle.used})
+        )
 
-        def recorded(algebra: Any, question: str, subject: Any) -> Any:
-            if (answer := oracle.answers.get(name := hint_name(question, subject))) is not None:
-                used[name] = answer
-            return answer
-
-        if any(answer is not None for answer in oracle.answers.values()):
-            guarded(
-                lambda: list(follow(Witnessed(self.problem, recorded, Budget(budget.units)), steps))
-            )
-        return Theorem(self.problem, Proof(steps, used))
-
-    def close(self, goal: Witnessed, depth: int, tried: tuple[Step, ...] = ()) -> list[Step]:
-        """The steps that close a goal."""
-        failure = NotProved("no step applies")
+    def close(
+        self, goal: Witnessed, used: list[str], depth: int, tried: tuple[Step, ...] = ()
+    ) -> list[Step]:
+        """The steps that close a goal. `used` is left with the hints that they ask for."""
+        failure, before = NotProved("no step applies"), len(used)
         for step in self.steps(goal, depth):
             if step in tried or goal.budget.left < 0:
                 continue
             try:
                 goals = guarded(partial(take, goal, step))
                 splits = (*tried, step)
-                return [step, *(s for g in goals for s in self.close(g, depth - 1, splits))]
+                return [step, *(s for g in goals for s in self.close(g, used, depth - 1, splits))]
             except NotProved as error:
                 failure = error
+                del used[before:]
         raise NotProved(_STUCK[goal.equal]) from failure
 
     def steps(self, goal: Witnessed, depth: int) -> Iterator[Step]:
@@ -89,6 +90,11 @@ class Search:
             yield ["normal_form"]
             if 0 < math.prod(size.constant or 0 for size in goal.sizes) <= _MOST_ENTRIES:
                 yield ["entries"]
+        if self.solver_calls_left > 0:
+            self.solver_calls_left -= 1
+            start = time.thread_time()
+            yield ["solver"]
+            self.solver_calls_left -= _MOST_SOLVER_CALLS // 3 * (time.thread_time() > start + _SLOW)
         if depth <= 0:
             return
         names = [n for n in problem.names("integer", "count") if n not in problem.families]

@@ -1,5 +1,6 @@
 """Runs the checker's algebra again and notes the rules that it uses, in words."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ from hdcalgebra.prover.definitions import Letters
 from hdcalgebra.prover.formulas import Line, line
 from hdcalgebra.prover.notation import Notation
 
-_MOST_OF_A_KIND = 3
+_MOST_OF_A_KIND, _MOST_TRIES = 3, 40
 T = TypeVar("T")
 
 
@@ -24,12 +25,14 @@ class Notes:
 
     def __init__(self) -> None:
         self.lines: dict[Line, str] | None = None
-        self.depth = 0
+        self.depth, self.tries = 0, Counter[str]()
 
     def add(self, kind: str, make: Callable[[], Line | None], most: int = _MOST_OF_A_KIND) -> None:
         lines, self.lines = self.lines, None
+        self.tries[kind] += lines is not None
         with suppress(TooLarge):
-            if lines is not None and list(lines.values()).count(kind) < most and (made := make()):
+            wanted = lines is not None and list(lines.values()).count(kind) < most
+            if lines is not None and wanted and self.tries[kind] < _MOST_TRIES and (made := make()):
                 lines.setdefault(made, kind)
         self.lines = lines
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ from hdcalgebra.language.integers import MOST_BITS
 Array = Any
 MOST_EXACT_FOURIER = 12
 MOST_EXACT_TERMS = 64
+
+
+@lru_cache(maxsize=1024)
+def _as_float(value: Fraction | int | sympy.Expr) -> float:
+    return np.nan if abs(value) > 1e308 else float(value)
 
 
 class Numbers:
@@ -29,8 +35,7 @@ class Numbers:
         return array.astype(np.result_type(array.dtype, float), copy=False)
 
     def constant(self, value: Fraction | int | sympy.Expr) -> Array:
-        too_large = abs(value) > 1e308
-        return np.array([np.nan if too_large else float(value)])
+        return np.array([_as_float(value)])
 
     def tidy(self, array: Array) -> Array:
         return array
