@@ -19,11 +19,13 @@ from hdcalgebra.reference import draw
 Values = dict[str, Any]
 
 _SHARED = ("drawn", "same")
-_STYLES = {
-    **dict.fromkeys(("real", "complex"), (*_SHARED, "ties", "sparse", "constant", "cancelling")),
-    **dict.fromkeys(("bipolar", "phasor"), (*_SHARED, "ties", "constant", "opposite")),
+_STYLES = {  # Hypothesis starts with the first of each, and shrinks towards it
+    **dict.fromkeys(("real", "complex"), ("ties", *_SHARED, "sparse", "constant", "cancelling")),
+    "phasor": ("ties", *_SHARED, "constant", "opposite"),
+    "bipolar": (*_SHARED, "constant", "opposite"),
     "levels": (*_SHARED, "constant"),
 }
+_SCALARS = (-0.625, 0.375, 0.75, 1.25, 1.75, 2.25, 3.5)  # negated in every other trial
 _MOST_STYLED = 32  # further vectors keep the model's own draw
 
 
@@ -99,12 +101,12 @@ def numbers_meeting(problem: Problem, condition: Node | None, d: int, seed: int)
 
 def parameters(problem: Problem, recipe: Recipe) -> Values:
     """Numbers that meet the conditions, and elsewhere are as general as the recipe allows."""
-    d, rng = recipe.d, np.random.default_rng([recipe.seed, 1])
+    d, rng = recipe.d, np.random.default_rng([recipe.seed, recipe.d])
     shifts = np.random.default_rng(d)  # few values, since JAX compiles once for each
     numbers = {
         "integer": lambda: int(shifts.integers(2, d + 2)),
         "count": lambda: 3 + (recipe.seed + d) % 2,
-        "scalar": lambda: float(rng.choice([-2.25, -0.75, 0.375, 1.25, 1.75, 3.5])),
+        "scalar": lambda: float(rng.choice(_SCALARS) * (-1) ** (d + recipe.seed)),
     }
     values: Values = {
         name: numbers[kind]()
@@ -157,6 +159,6 @@ def _styled(style: str, drawn: Any, earlier: Any, kind: str, rng: np.random.Gene
             return drawn * (rng.random(drawn.shape) < 0.01)
         case "ties" if kind == "phasor":
             return rng.choice(np.array([1, 1j, -1, -1j]), drawn.shape)
-        case "ties" if kind != "bipolar":
+        case "ties":
             return rng.integers(-2, 3, drawn.shape).astype(drawn.dtype)
     return drawn

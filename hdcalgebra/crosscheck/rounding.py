@@ -80,10 +80,12 @@ class Rounding(Evaluator):
     def error(self, term: Node) -> Array:
         if term not in self.errors:
             size = abs(self.value(term))
-            in_range = (peak := size.max()) == 0 or 1 / _RANGE < peak < _RANGE
             flushed = size * (size < _RANGE**-2)
-            error = self.estimate(term) + flushed if in_range else size + np.inf
-            self.errors[term] = error if np.isfinite(error).all() else np.full(size.shape, np.inf)
+            error = self.estimate(term) + flushed if size.max() < _RANGE else size + np.inf
+            # What cancels leaves a tiny value in float64, but not a tiny error.
+            reach = (size + error).max()
+            in_range = np.isfinite(reach) and (not size.any() or reach > 1 / _RANGE)
+            self.errors[term] = error if in_range else np.full(size.shape, np.inf)
         return self.errors[term]
 
     def inexact(self, term: Node) -> Inexact:
