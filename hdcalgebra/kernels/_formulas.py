@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike, DTypeLike
 
-from hdcalgebra.kernels._arrays import _reflect, _shift
+from hdcalgebra.kernels._arrays import _dot, _reflect, _shift
 from hdcalgebra.kernels._support import _require
 
 
@@ -51,6 +51,22 @@ def _residual(b: Array, c: Array, a: Array) -> Array:
     return residual
 
 
+def _octaves(b: Array, a: Array) -> Array:
+    """How often to halve b to bring it within a factor of 2 of a, read from their bits."""
+    form = jnp.finfo(a.dtype)
+    b, a = (lax.bitcast_convert_type(x, f"int{form.bits}") for x in (b, a))
+    return (jnp.where(b < a, b - a + (2**form.nmant - 1), b - a) >> form.nmant).astype(form.dtype)
+
+
+def _halved(b: Array, k: Array) -> Array:
+    """b / 2**k, exactly. It takes two steps, since 2**k alone could overflow."""
+    form = jnp.finfo(b.dtype)
+    k = k.astype(f"int{form.bits}")
+    for part in (k >> 1, k - (k >> 1)):
+        b *= lax.bitcast_convert_type((form.maxexp - 1 - part) << form.nmant, b.dtype)
+    return b
+
+
 def _others(x: Array) -> Array:
     """For each entry of x >= 0, the sum of all the others."""
     total = jnp.sum(x, axis=-1, keepdims=True)
@@ -67,6 +83,15 @@ def _convolve(*pairs: tuple[Array, Array]) -> Array:
     """Entry i is the sum over the pairs and over j of x[j] * y[i - j], modulo the length."""
     first, *others = (jnp.fft.rfft(x) * jnp.fft.rfft(y) for x, y in pairs)
     return jnp.fft.irfft(sum(others, first), pairs[0][0].shape[-1])
+
+
+def _inner(*pairs: tuple[Array, Array]) -> Array:
+    """The sum of the pairs' dot products: in one pass, or as matmuls where batch axes differ."""
+    if len({x.shape for pair in pairs for x in pair}) == 1:
+        first, *others = (x * y for x, y in pairs)
+        return jnp.sum(sum(others, first), -1)
+    first, *others = (_dot(x, y) for x, y in pairs)
+    return sum(others, first)
 
 
 def _filled(x: ArrayLike, shape: tuple[int, ...], dtype: DTypeLike) -> Array:

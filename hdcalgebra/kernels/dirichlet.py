@@ -8,7 +8,15 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from hdcalgebra.kernels._formulas import _by_rows, _filled, _parameters, _residual, _series
+from hdcalgebra.kernels._formulas import (
+    _by_rows,
+    _filled,
+    _halved,
+    _octaves,
+    _parameters,
+    _residual,
+    _series,
+)
 from hdcalgebra.kernels._support import _jit, _precision, _real, _shapes
 from hdcalgebra.kernels.distributions import DirichletHV
 
@@ -48,7 +56,7 @@ def _kl_dirichlet(alpha_p: Array, alpha_q: Array) -> Array:
     b_total = jnp.sum(b, axis=-1, keepdims=True)
     a = jnp.where(alpha_p > 0, alpha_p, math.nan)
     a_total = jnp.sum(a, axis=-1, keepdims=True)
-    leads = a > 3 * a_total / 4
+    leads = a > 9 * a_total / 16
     a_rest = jnp.sum(jnp.where(leads, 0, a), axis=-1, keepdims=True)
     b_lead = jnp.sum(jnp.where(leads, b, 0), axis=-1, keepdims=True)
     between = a_rest + b_lead
@@ -56,29 +64,36 @@ def _kl_dirichlet(alpha_p: Array, alpha_q: Array) -> Array:
     gap_rest = jnp.sum(jnp.where(leads, 0, gap), axis=-1, keepdims=True)
     a_lead = jnp.sum(jnp.where(leads, a, 0), axis=-1, keepdims=True)
     gap_lead = -a_lead + b_lead
-    absent = jnp.where(a_lead > 0, 0, a_total)
+    shared = a_lead > 0
+    shared_2 = a_rest < 1 / 2
+    alone = (shared) & (shared_2)
+    absent = jnp.where(shared, 0, a_total)
     b_one = absent + b_lead
     a_one = a_lead + absent
+    gap_total = jnp.sum(gap, axis=-1, keepdims=True)
+    guess = jnp.where(jnp.abs(gap_total) < a_total / 2, 1 + gap_total / a_total, b_total / a_total)
+    rough = _residual(b, guess, a)
+    correction = jnp.sum(rough, axis=-1, keepdims=True) / a_total
+    ratio = correction + guess
+    excess = -a * correction + rough
+    excess_lead = -jnp.sum(jnp.where(leads, 0, excess), axis=-1, keepdims=True)
+    of_lead = jnp.where(alone, _entropy_divergence(b_one, a_one * ratio, excess_lead), 0)
     paired = jnp.where(
-        a_rest < 1 / 2,
+        shared_2,
         _remainder_drop(b_one, a_one, gap_lead, a_rest),
         _remainder_divergence(b_one, a_one, gap_lead)
         - _remainder_divergence(between, a_total, gap_lead),
     )
     of_totals = (
         -gap_rest * _remainder_slope(between, a_total, gap_lead)
+        + of_lead
         + paired
         - _remainder_divergence(b_total, between, gap_rest)
     )
-    gap_total = jnp.sum(gap, axis=-1, keepdims=True)
-    guess = jnp.where(jnp.abs(gap_total) < a_total / 2, 1 + gap_total / a_total, b_total / a_total)
-    rough = _residual(b, guess, a)
-    correction = jnp.sum(rough, axis=-1, keepdims=True) / a_total
-    ratio = correction + guess
     multiple = a * ratio
-    excess = -a * correction + rough
-    of_entries = jnp.where(leads, 0, _remainder_divergence(b, a, gap)) + _entropy_divergence(
-        b, multiple, excess
+    entropy = _entropy_divergence(b, multiple, excess)
+    of_entries = jnp.where(
+        leads, jnp.where(alone, 0, entropy), entropy + _remainder_divergence(b, a, gap)
     )
     return jnp.squeeze(of_totals + jnp.sum(of_entries, axis=-1, keepdims=True), axis=-1)
 
@@ -119,9 +134,9 @@ def _remainder_divergence(b: Array, a: Array, gap: Array) -> Array:
     moved = a + 1
     x = 1 / moved
     y = 1 / shared
-    ratio = shared / moved
-    scaled = a * ratio
     u = gap / moved
+    ratio = shared / moved
+    scaled = jnp.where(u > -1 / 2, a * u + a, a * ratio)
     z = u / scaled
     poles = u * z - _entropy_divergence(b, scaled, u) + _log_divergence(b, scaled, u)
     return gap**2 * _binet_2(x, x, y) + poles + _log_divergence(shared, moved, gap) / 2
@@ -130,23 +145,34 @@ def _remainder_divergence(b: Array, a: Array, gap: Array) -> Array:
 def _remainder_slope(b: Array, a: Array, gap: Array) -> Array:
     """digamma(b) - digamma(a) - log(b/a), where gap = b - a."""
     moved = a + 1
+    u = gap / moved
     shared = b + 1
     ratio = shared / moved
-    scaled = a * ratio
-    u = gap / moved
+    scaled = jnp.where(u > -1 / 2, a * u + a, a * ratio)
     x = 1 / moved
     y = 1 / shared
     smooth = x * y / 2 + _binet_2(x, x, y) + _binet_2(x, y, y)
     return gap * smooth - _log_ratio(b, scaled, u) + gap / (a * b)
 
 
+def _entropy_divergence(b: Array, a: Array, gap: Array) -> Array:
+    """b log(b/a) - b + a, the Bregman divergence of x log(x), where gap = b - a."""
+    k = _octaves(b, a)
+    c = _halved(b, k)
+    near = k == 0
+    step = jnp.where(near, gap, -a + c)
+    s = step / (a + c)
+    rest = 0.6931471805599453 * k + _atanh_tail(s)
+    return b * rest + jnp.where(near, gap * s, 2 * b * s - gap)
+
+
 def _remainder_drop(b: Array, a: Array, gap: Array, shift: Array) -> Array:
     """How much _remainder_divergence falls when b and a both grow by shift."""
     shared = b + shift
     moved = a + shift
-    ratio = shared / moved
-    scaled = a * ratio
     u = gap / moved
+    ratio = shared / moved
+    scaled = jnp.where(u > -1 / 2, a * u + a, a * ratio)
     scaled_gap = shift * u
     entropy_below = shift * _log_divergence(shared, moved, gap) + _entropy_divergence(
         b, scaled, scaled_gap
@@ -162,9 +188,9 @@ def _remainder_drop(b: Array, a: Array, gap: Array, shift: Array) -> Array:
     third = (
         _binet_3(x, far_x, far_x, far_y) + _binet_3(x, x, far_x, far_y) + _binet_3(x, x, y, far_y)
     )
-    ratio_2 = shared_3 / shared_2
-    scaled_2 = next_a * ratio_2
     u_2 = gap / shared_2
+    ratio_2 = shared_3 / shared_2
+    scaled_2 = jnp.where(u_2 > -1 / 2, next_a * u_2 + next_a, next_a * ratio_2)
     scaled_gap_2 = shift * u_2
     entropy = shift * _log_divergence(shared_3, shared_2, gap) + _entropy_divergence(
         next_b, scaled_2, scaled_gap_2
@@ -180,12 +206,6 @@ def _remainder_drop(b: Array, a: Array, gap: Array, shift: Array) -> Array:
     return entropy - entropy_below - gap**2 * shift * third + logs
 
 
-def _entropy_divergence(b: Array, a: Array, gap: Array) -> Array:
-    """b log(b/a) - b + a, the Bregman divergence of x log(x), where gap = b - a."""
-    s = gap / (a + b)
-    return jnp.where(jnp.abs(s) < 1 / 2, b * _atanh_tail(s) + gap * s, b * jnp.log(b / a) - gap)
-
-
 def _remainder_curvature(a: Array) -> Array:
     """trigamma(a) - 1/a."""
     x = 1 / (a + 1)
@@ -194,15 +214,26 @@ def _remainder_curvature(a: Array) -> Array:
 
 def _log_ratio(b: Array, a: Array, gap: Array) -> Array:
     """log(b/a), where gap = b - a."""
-    s = gap / (a + b)
-    return jnp.where(jnp.abs(s) < 1 / 2, 2 * s + _atanh_tail(s), jnp.log(b / a))
+    k = _octaves(b, a)
+    c = _halved(b, k)
+    near = k == 0
+    step = jnp.where(near, gap, -a + c)
+    s = step / (a + c)
+    rest = 0.6931471805599453 * k + _atanh_tail(s)
+    return rest + 2 * s
 
 
 def _log_divergence(b: Array, a: Array, gap: Array) -> Array:
     """b/a - 1 - log(b/a), the Bregman divergence of -log(x), where gap = b - a."""
-    s = gap / (a + b)
-    u = gap / a
-    return jnp.where(jnp.abs(s) < 1 / 2, s * u - _atanh_tail(s), u - jnp.log(b / a))
+    k = _octaves(b, a)
+    c = _halved(b, k)
+    near = k == 0
+    step = jnp.where(near, gap, -a + c)
+    s = step / (a + c)
+    rest = 0.6931471805599453 * k + _atanh_tail(s)
+    dropped = b - c
+    rise = dropped + s * step
+    return -rest + rise / a
 
 
 def _binet_2(x: Array, y: Array, z: Array) -> Array:
@@ -253,6 +284,33 @@ def _binet_2(x: Array, y: Array, z: Array) -> Array:
     )
 
 
+def _atanh_tail(s: Array) -> Array:
+    """2 atanh(s) - 2 s, for |s| <= 1/3."""
+    return s**3 * _series(
+        (
+            0.6666666732052742,
+            0.3999970633192972,
+            0.28592357994302836,
+            0.21706575800880373,
+            0.2322432922402335,
+        ),
+        (
+            0.6666666666666666,
+            0.39999999999999525,
+            0.285714285716001,
+            0.2222222219823677,
+            0.18181819897962714,
+            0.1538454396486055,
+            0.13335178631449257,
+            0.11734279061303197,
+            0.10845178394880015,
+            0.07492143795550768,
+            0.15630577800922849,
+        ),
+        s**2,
+    )
+
+
 def _binet_3(w: Array, x: Array, y: Array, z: Array) -> Array:
     """The third divided difference of Binet's function at 1/w, 1/x, 1/y and 1/z."""
     return (
@@ -300,35 +358,4 @@ def _binet_3(w: Array, x: Array, y: Array, z: Array) -> Array:
             y,
             z,
         )
-    )
-
-
-def _atanh_tail(s: Array) -> Array:
-    """2 atanh(s) - 2 s, for |s| <= 1/2."""
-    return s**3 * _series(
-        (
-            0.6666666687461421,
-            0.39999918672431656,
-            0.2857657208562257,
-            0.22101660790447983,
-            0.19503881731482337,
-            0.08183246143648347,
-            0.3125833076371274,
-        ),
-        (
-            0.6666666666666669,
-            0.39999999999977764,
-            0.2857142857639157,
-            0.22222221788310173,
-            0.18181837822782487,
-            0.15384088533519946,
-            0.13342355959458765,
-            0.11661906231382471,
-            0.11319883475466497,
-            0.053827090103002045,
-            0.2290950902177804,
-            -0.2190330148522571,
-            0.39490852957066985,
-        ),
-        s**2,
     )

@@ -35,7 +35,7 @@ def _arrays(**values: ArrayLike) -> list[Array]:
 
 
 def _refuse(wrong: Array, rule: str, values: Array) -> None:
-    """Check values where they are known. Under a trace, a wrong one gives NaN later."""
+    """Check values where they are known. Under a trace they are not, and a check costs a copy."""
     found = jnp.any(wrong)
     if not isinstance(found, jax.core.Tracer) and found:
         _require(False, f"{rule}, got {jnp.nanmin(jax.lax.stop_gradient(values))}")
@@ -54,8 +54,6 @@ class GaussianHV:
         _dimension(mu=mu)
         _require(var.shape in ((), mu.shape), f"var must have shape {mu.shape}, got {var.shape}")
         _refuse(var < 0, "var must not be negative", var)
-        if isinstance(var, jax.core.Tracer):
-            var = jnp.where(var < 0, jnp.nan, var)
         vars(self).update(mu=mu, var=var if var.ndim else jnp.full_like(mu, var))
 
     @property

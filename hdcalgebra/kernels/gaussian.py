@@ -18,6 +18,9 @@ from hdcalgebra.kernels._formulas import (
     _convolve,
     _filled,
     _for_model,
+    _halved,
+    _inner,
+    _octaves,
     _others,
     _parameters,
     _scattered,
@@ -90,7 +93,7 @@ def inverse_gaussian(x: GaussianHV) -> GaussianHV:
     """The reciprocal of each entry of x (..., d), by the delta method.
 
     The expansion is formal, since the reciprocal of a Gaussian has no true moments. An entry is
-    NaN unless var <= mu**2 / 200. To unbind exactly, use unbind_gaussian.
+    NaN unless var <= mu**2 / 200. unbind_gaussian is exact.
     """
     return GaussianHV(*_reciprocal(x))
 
@@ -115,7 +118,7 @@ def similarity_gaussian(
 
 @_jit("k")
 def cleanup_gaussian(query: GaussianHV, codebook: GaussianHV, k: int = 1) -> tuple[Array, Array]:
-    """The k best scores of a query (..., d) in a codebook (..., n, d), and their places.
+    """The k best scores of a query (..., d) in a codebook (..., n, d), with places.
 
     A score is the expected dot product over the roots of the expected squared norms: the
     leading term of the expected cosine, so an uncertain member ranks lower.
@@ -126,7 +129,8 @@ def cleanup_gaussian(query: GaussianHV, codebook: GaussianHV, k: int = 1) -> tup
     mu, var = _parameters("query", query, "mu", "var")
     members, _ = _parameters("codebook", codebook, "mu", "var")
     _shapes(None, query=(mu, ("d",)), codebook=(members, ("n", "d")))
-    return _top_k(_scores(GaussianHV(mu[..., None, :], var[..., None, :]), codebook), k)
+    spread = GaussianHV(mu[..., None, :], var[..., None, :])
+    return _top_k(_scores(spread, codebook), k)
 
 
 @_jit()
@@ -467,9 +471,9 @@ def _normalize(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
             + shared_7 * shared_8 * var_x
         )
     )
-    shared_9 = next_term - variance / 25 <= 0
-    shared_10 = jnp.all(-shared / 50 + var_x <= 0, (-1,), keepdims=True)
-    in_range = shared_9 & shared_9 & shared_10 & shared_10
+    in_range = (next_term - variance / 25 <= 0) & jnp.all(
+        -shared / 50 + var_x <= 0, (-1,), keepdims=True
+    )
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
     mean = estimate * within
     variance_2 = variance * within
@@ -524,8 +528,7 @@ def _reciprocal(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     derivative_3 = -6 / mu_x
     third = derivative_3 * relative
     next_term = bend**2 / 2 + jnp.abs(derivative_2 * relative * third)
-    shared = next_term - variance / 25 <= 0
-    in_range = shared & shared
+    in_range = next_term - variance / 25 <= 0
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
     mean = estimate * within
     variance_2 = variance * within
@@ -583,70 +586,54 @@ def _cosine(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     centre = jnp.sum(mu_x**2, -1) + jnp.sum(var_x, -1)
     centre_2 = jnp.sum(mu_y**2, -1) + jnp.sum(var_y, -1)
     derivative = -1 / (2 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    covariance = 2 * jnp.einsum("...a,...a->...", mu_x * var_x, mu_y, precision="highest")
-    relative = covariance / centre
+    dot = _inner((2 * mu_x * var_x, mu_y))
+    relative = dot / centre
     shared = derivative * relative
-    covariance_2 = 2 * jnp.einsum("...a,...a->...", mu_x, mu_y * var_y, precision="highest")
-    relative_2 = covariance_2 / centre_2
+    dot_2 = _inner((2 * mu_x, mu_y * var_y))
+    relative_2 = dot_2 / centre_2
     shared_2 = derivative * relative_2
-    centre_3 = jnp.einsum("...a,...a->...", mu_x, mu_y, precision="highest")
-    derivative_2 = 3 * centre_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    dot_3 = _inner((mu_x, mu_y))
+    derivative_2 = 3 * dot_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
     shared_3 = jnp.sum(var_x**2, -1)
-    covariance_3 = 2 * shared_3 + 4 * jnp.sum(mu_x**2 * var_x, -1)
-    relative_3 = covariance_3 / centre**2
+    covariance = 2 * shared_3 + 4 * jnp.sum(mu_x**2 * var_x, -1)
+    relative_3 = covariance / centre**2
     shared_4 = jnp.sum(var_y**2, -1)
-    covariance_4 = 2 * shared_4 + 4 * jnp.sum(mu_y**2 * var_y, -1)
-    relative_4 = covariance_4 / centre_2**2
+    covariance_2 = 2 * shared_4 + 4 * jnp.sum(mu_y**2 * var_y, -1)
+    relative_4 = covariance_2 / centre_2**2
     estimate = (
         derivative_2 * relative_3 / 2
         + derivative_2 * relative_4 / 2
         + shared
         + shared_2
-        + centre_3 / (jnp.sqrt(centre) * jnp.sqrt(centre_2))
+        + dot_3 / (jnp.sqrt(centre) * jnp.sqrt(centre_2))
     )
     slope = 1 / (jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    shared_5 = jnp.einsum("...a,...a->...", var_x, var_y, precision="highest")
-    slope_2 = -centre_3 / (2 * centre ** (3 / 2) * jnp.sqrt(centre_2))
-    slope_3 = -centre_3 / (2 * jnp.sqrt(centre) * centre_2 ** (3 / 2))
-    shared_6 = slope[..., None]
-    variance = (
-        2 * shared_3 * slope_2**2
-        + 2 * shared_4 * slope_3**2
-        + shared_5 * slope**2
-        + jnp.einsum(
-            "...a,...a->...",
-            (mu_x * shared_6 + 2 * mu_y * slope_3[..., None]) ** 2,
-            var_y,
-            precision="highest",
-        )
-        + jnp.einsum(
-            "...a,...a->...",
-            (2 * mu_x * slope_2[..., None] + mu_y * shared_6) ** 2,
-            var_x,
-            precision="highest",
-        )
+    dot_4 = _inner((var_x, var_y))
+    slope_2 = -dot_3 / (2 * centre ** (3 / 2) * jnp.sqrt(centre_2))
+    slope_3 = -dot_3 / (2 * jnp.sqrt(centre) * centre_2 ** (3 / 2))
+    shared_5 = slope[..., None]
+    dot_5 = _inner(
+        ((mu_x * shared_5 + 2 * mu_y * slope_3[..., None]) ** 2, var_y),
+        ((2 * mu_x * slope_2[..., None] + mu_y * shared_5) ** 2, var_x),
     )
+    variance = dot_4 * slope**2 + dot_5 + 2 * shared_3 * slope_2**2 + 2 * shared_4 * slope_3**2
     bend = shared + shared_2
     bend_2 = derivative_2 * relative_3 + shared
     bend_3 = derivative_2 * relative_4 + shared_2
     bend_4 = derivative * relative_3
-    covariance_5 = (
-        shared_5
-        + jnp.einsum("...a,...a->...", mu_x**2, var_y, precision="highest")
-        + jnp.einsum("...a,...a->...", mu_y**2, var_x, precision="highest")
-    )
-    shared_7 = covariance_5 * derivative
-    derivative_3 = centre_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    bend_5 = derivative_2 * relative + derivative_3 * relative_2 + shared_7
+    dot_6 = _inner((mu_x**2, var_y), (mu_y**2, var_x), (var_x, var_y))
+    shared_6 = derivative * dot_6
+    derivative_3 = dot_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    bend_5 = derivative_2 * relative + derivative_3 * relative_2 + shared_6
     bend_6 = derivative * relative_4
-    bend_7 = derivative_2 * relative_2 + derivative_3 * relative + shared_7
+    bend_7 = derivative_2 * relative_2 + derivative_3 * relative + shared_6
     bend_8 = derivative_3 * relative_3 + shared
     bend_9 = derivative_3 * relative_4 + shared_2
     derivative_4 = 3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
     third = derivative_4 * relative_3 + derivative_4 * relative_4
-    derivative_5 = -centre_3 / (2 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    derivative_6 = -15 * centre_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    derivative_7 = -3 * centre_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_5 = -dot_3 / (2 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_6 = -15 * dot_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_7 = -3 * dot_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
     derivative_8 = 1 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
     third_2 = (
         2 * derivative_4 * relative
@@ -668,19 +655,20 @@ def _cosine(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
         + bend_6 * bend_7
         + bend_8 * bend_9
         + jnp.abs(
-            covariance_5 * slope * third
-            + derivative_5 * relative * third
+            derivative_5 * relative * third
             + derivative_5 * relative_2 * third
             + derivative_5 * relative_3 * third_2
             + derivative_5 * relative_4 * third_3
+            + dot_6 * slope * third
             + relative * slope * third_2
             + relative_2 * slope * third_3
         )
     )
-    shared_8 = next_term - variance / 25 <= 0
-    shared_9 = jnp.all(var_x - centre[..., None] / 50 <= 0, (-1,), keepdims=False)
-    shared_10 = jnp.all(var_y - centre_2[..., None] / 50 <= 0, (-1,), keepdims=False)
-    in_range = shared_8 & shared_8 & shared_9 & shared_10 & shared_9 & shared_10
+    in_range = (
+        (next_term - variance / 25 <= 0)
+        & jnp.all(var_x - centre[..., None] / 50 <= 0, (-1,), keepdims=False)
+        & jnp.all(var_y - centre_2[..., None] / 50 <= 0, (-1,), keepdims=False)
+    )
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
     mean = estimate * within
     variance_2 = variance * within
@@ -702,13 +690,9 @@ def _dot_product(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]
     var_x = _real("x", var_x, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
-    mean = jnp.einsum("...a,...a->...", mu_x, mu_y, precision="highest")
-    variance = (
-        jnp.einsum("...a,...a->...", mu_x**2, var_y, precision="highest")
-        + jnp.einsum("...a,...a->...", mu_y**2, var_x, precision="highest")
-        + jnp.einsum("...a,...a->...", var_y, var_x, precision="highest")
-    )
-    return _filled(mean, batch, dtype), _filled(variance, batch, dtype)
+    dot = _inner((mu_x, mu_y))
+    dot_2 = _inner((mu_x**2, var_y), (mu_y**2, var_x), (var_y, var_x))
+    return _filled(dot, batch, dtype), _filled(dot_2, batch, dtype)
 
 
 def _scores(x: Any, y: Any, *, d: int | None = None) -> Array:
@@ -726,7 +710,8 @@ def _scores(x: Any, y: Any, *, d: int | None = None) -> Array:
     var_x = _real("x", var_x, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
-    result = jnp.einsum("...a,...a->...", mu_x, mu_y, precision="highest") / (
+    dot = _inner((mu_x, mu_y))
+    result = dot / (
         jnp.sqrt(jnp.sum(mu_x**2, -1) + jnp.sum(var_x, -1))
         * jnp.sqrt(jnp.sum(mu_y**2, -1) + jnp.sum(var_y, -1))
     )
@@ -754,29 +739,27 @@ def _divergence(p: Any, q: Any, *, d: int | None = None) -> Array:
 @jax.custom_jvp
 def _kl_gaussian(mu_p: Array, var_p: Array, mu_q: Array, var_q: Array) -> Array:
     """KL(p || q) between Gaussian vectors of one shape, in stable form."""
+    shared = jnp.minimum(var_p, var_q)
     distance = mu_p - mu_q
-    a = jnp.where(var_q > 0, var_q, math.nan)
-    pull = distance / a
-    b = jnp.where(var_p >= 0, var_p, math.nan)
-    gap = -a + b
-    return jnp.squeeze(
-        jnp.sum(distance * pull + _log_divergence(b, a, gap), axis=-1, keepdims=True) / 2, axis=-1
-    )
+    pull = distance / var_q
+    gap = var_p - var_q
+    regular = distance * pull + _log_divergence(var_p, var_q, gap)
+    infinite = (shared >= 0) & (var_p != var_q)
+    of_entries = jnp.where(shared > 0, regular, jnp.where(infinite, math.inf, math.nan))
+    return jnp.squeeze(jnp.sum(of_entries, axis=-1, keepdims=True) / 2, axis=-1)
 
 
 @_kl_gaussian.defjvp
 def _kl_gaussian_jvp(primals: Any, tangents: Any) -> tuple[Array, Array]:
     """The derived gradient of `_kl_gaussian`, in stable form."""
     mu_p, var_p, mu_q, var_q = primals
-    a = jnp.where(var_q > 0, var_q, math.nan)
     distance = mu_p - mu_q
-    pull = distance / a
-    b = jnp.where(var_p >= 0, var_p, math.nan)
-    gap = -a + b
-    u = gap / a
-    by_var_p = u / (2 * b)
+    pull = distance / var_q
+    gap = var_p - var_q
+    u = gap / var_q
+    by_var_p = u / (2 * var_p)
     by_mu_q = -pull
-    by_var_q = -(pull**2) / 2 - u / (2 * a)
+    by_var_q = -(pull**2) / 2 - u / (2 * var_q)
     change = (
         pull * tangents[0] + by_var_p * tangents[1] + by_mu_q * tangents[2] + by_var_q * tangents[3]
     )
@@ -785,37 +768,39 @@ def _kl_gaussian_jvp(primals: Any, tangents: Any) -> tuple[Array, Array]:
 
 def _log_divergence(b: Array, a: Array, gap: Array) -> Array:
     """b/a - 1 - log(b/a), the Bregman divergence of -log(x), where gap = b - a."""
-    s = gap / (a + b)
-    u = gap / a
-    return jnp.where(jnp.abs(s) < 1 / 2, s * u - _atanh_tail(s), u - jnp.log(b / a))
+    k = _octaves(b, a)
+    c = _halved(b, k)
+    near = k == 0
+    step = jnp.where(near, gap, -a + c)
+    s = step / (a + c)
+    rest = 0.6931471805599453 * k + _atanh_tail(s)
+    dropped = b - c
+    rise = dropped + s * step
+    return -rest + rise / a
 
 
 def _atanh_tail(s: Array) -> Array:
-    """2 atanh(s) - 2 s, for |s| <= 1/2."""
+    """2 atanh(s) - 2 s, for |s| <= 1/3."""
     return s**3 * _series(
         (
-            0.6666666687461421,
-            0.39999918672431656,
-            0.2857657208562257,
-            0.22101660790447983,
-            0.19503881731482337,
-            0.08183246143648347,
-            0.3125833076371274,
+            0.6666666732052742,
+            0.3999970633192972,
+            0.28592357994302836,
+            0.21706575800880373,
+            0.2322432922402335,
         ),
         (
-            0.6666666666666669,
-            0.39999999999977764,
-            0.2857142857639157,
-            0.22222221788310173,
-            0.18181837822782487,
-            0.15384088533519946,
-            0.13342355959458765,
-            0.11661906231382471,
-            0.11319883475466497,
-            0.053827090103002045,
-            0.2290950902177804,
-            -0.2190330148522571,
-            0.39490852957066985,
+            0.6666666666666666,
+            0.39999999999999525,
+            0.285714285716001,
+            0.2222222219823677,
+            0.18181819897962714,
+            0.1538454396486055,
+            0.13335178631449257,
+            0.11734279061303197,
+            0.10845178394880015,
+            0.07492143795550768,
+            0.15630577800922849,
         ),
         s**2,
     )

@@ -95,12 +95,12 @@ class Expansion:
 
     def _is_smooth(self, term: Node) -> bool:
         """Whether a term takes a root or quotient of something random."""
-        for part in walk(term):
-            natural = part.op == "raise" and _is_natural(part.args[1])
-            if part.op in ("norm", "normalize", "cos", "reciprocal", "raise") and not natural:
-                if _is_random(part):
-                    return True
-        return False
+        return any(
+            part.op in ("norm", "normalize", "cos", "reciprocal", "raise")
+            and not (part.op == "raise" and _is_natural(part.args[1]))
+            and _is_random(part)
+            for part in walk(term)
+        )
 
     def _function(self, term: Node) -> sp.Expr:
         """A scalar, or one entry of a vector, as a function of the symbols for polynomials."""
@@ -217,11 +217,11 @@ class Expansion:
         named = " and ".join(f"`{name} = {f}`" for name, f in zip("fg", shown, strict=False))
         steps = [f"In `{show(term)}`, write {named}."]
         for u, x in used.items():
-            steps.append(
-                f"`{u.name} = {show(x)}` has the exact mean `{self.engine.domain.public(means[u])}`."
-            )
+            mean = self.engine.domain.public(means[u])
+            steps.append(f"`{u.name} = {show(x)}` has the exact mean `{mean}`.")
         steps.append(
-            f"Expand about those means, with exact covariances: `{rule}`, where a subscript of f is a derivative."
+            f"Expand about those means, with exact covariances: `{rule}`, "
+            "where a subscript of f is a derivative."
         )
         self.steps |= dict.fromkeys(steps)
 
@@ -235,7 +235,7 @@ class _Taylor:
         self.expansion, self.define = expansion, expansion._define
         self.f, self.means, self.exact = f, means, exact
         self.slopes = sp.Matrix([self.define("slope", f.diff(u).xreplace(means)) for u in means])
-        # Each argument under a root or quotient is measured in units of its mean, to avoid overflow.
+        # An argument under a root or quotient is in units of its mean, to avoid overflow.
         self.units = {u: 1 if f.is_polynomial(u) else mean for u, mean in means.items()}
         scale = sp.diag(*(sp.S.One / unit for unit in self.units.values()))
         covariances = exact.applyfunc(lambda c: self.define("covariance", c))

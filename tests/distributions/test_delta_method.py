@@ -114,7 +114,7 @@ def test_an_approximation_says_so_and_proves_nothing(text):
 
 def test_the_expansion_is_about_the_expected_squared_norm():
     result = hdc.derive("Var(normalize(x))", "MAP", gaussians("x"))
-    assert result.at(d=4, i=0, mu_x=[0, 1, 0, 0], var_x=[0.25] * 4) == 1 / 8  # not 1 / 4
+    assert result.at(d=4, i=0, mu_x=[0, 1, 0, 0], var_x=[0.25] * 4) * 8 == 1  # not 1 / 4
 
 
 def test_a_reciprocal_inside_a_sum_over_entries_is_refused():

@@ -107,7 +107,7 @@ def test_a_negative_variance_under_a_trace_gives_nan():
     negative = jax.tree.map(jnp.negative, Y)
     assert np.isnan(kernels.bind_gaussian(X, negative, "HRR").var).all()
     assert np.isnan(kernels.kl_gaussian(negative, X))
-    assert np.isnan(jax.jit(GaussianHV)(X.mu, -X.var).var).all()
+    assert np.isnan(kernels.inverse_gaussian(negative).var).all()
 
 
 @pytest.mark.parametrize(

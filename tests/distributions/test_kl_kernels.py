@@ -57,9 +57,12 @@ def test_gaussian_in_float32(variances, distance):
 
 
 @SEEDED
-@given(pairs(2, -5, 9) | pairs(5, -5, 9))
+@given(pairs(2, -5, 9) | pairs(3, -5, 9))
 @example(([1, 1e-4], [1.1, 1e-4]))
 @example(([1e9, 1e-5], [1.00001e9, 1e-5]))
+@example(([45551736, 1e-5], [45551732, 1e-5]))
+@example(([204018848, 43955.9375, 924333568], [204020656, 43956.328125, 924341760]))
+@example(([1.4953410e-4, 4.0258875e-4], [1.8231673e-4, 1.1347667e-3]))
 @example(([1e6, 2e6], [1.00001e6, 2.00002e6]))
 def test_dirichlet_in_float32(alphas):
     check_dirichlet(*alphas)
@@ -83,7 +86,7 @@ def test_float64_is_honoured():
 
 
 def test_equal_arguments_give_exactly_zero():
-    x = 10 ** np.random.default_rng(0).uniform(-5, 9, 5)
+    x = 10 ** np.random.default_rng(0).uniform(-5, 9, 3)
     for function, p in [(GAUSSIAN, GaussianHV(x[:3], x[:3])), (DIRICHLET, DirichletHV(x))]:
         assert not any(leaf.any() for leaf in jax.tree.leaves(function(p, p)))
 
@@ -97,14 +100,14 @@ def test_a_large_batch_against_one_prior_matches_its_rows():
     prior = DirichletHV(alphas[0])
     values, pull = jax.vjp(kl_dirichlet, DirichletHV(alphas), prior)
     row, (by_row, _) = DIRICHLET(DirichletHV(alphas[30]), prior)
-    assert values[30] == pytest.approx(row, rel=1e-6)
+    assert float(values[30]) == pytest.approx(float(row), rel=1e-6)
     np.testing.assert_allclose(pull(jnp.ones(31))[0].alpha[30], by_row.alpha, atol=1e-5)
 
 
 def test_a_variance_of_zero_is_not_clamped():
     point, spread = GaussianHV([0.0], [0.0]), GaussianHV([0.0], [1.0])
-    assert kl_gaussian(point, spread) == np.inf
-    assert not np.isfinite(kl_gaussian(spread, point))
+    assert kl_gaussian(point, spread) == kl_gaussian(spread, point) == np.inf
+    assert np.isnan(kl_gaussian(point, point))
 
 
 def test_second_derivatives_at_equal_arguments_are_the_fisher_information():

@@ -19,6 +19,7 @@ from hdcalgebra.codegen.formulas.nodes import (
     Code,
     Convolution,
     Formula,
+    Inner,
     Named,
     Routine,
     inputs,
@@ -43,17 +44,18 @@ class Contraction(Tensors):
         return self.added(squares.terms(self, formula), scope)
 
     def added(self, terms: Sequence[squares.Term], scope: Scope) -> Formula:
-        """The sum of the terms. Convolutions among them share one inverse transform."""
+        """The sum of the terms. Convolutions share one inverse transform, dot products one pass."""
         values = [self._summed(product, bound, scope) for bound, product in terms]
-        pairs, others = [], []
+        pairs, others = defaultdict(list), []
         for value in values:
             weight, array = value.as_coeff_Mul()
-            if isinstance(array, Named) and isinstance(array.args[1], Convolution):
-                pairs += [sp.Tuple(weight * x, y) for x, y in array.args[1].args]
+            if isinstance(array, Named) and isinstance(array.args[1], Convolution | Inner):
+                name, total = array.args
+                pairs[name, total.func] += [sp.Tuple(weight * x, y) for x, y in total.args]
             else:
                 others.append(value)
-        return (
-            sp.Add(named("convolved", Convolution(*pairs)), *others) if pairs else sp.Add(*values)
+        return sp.Add(
+            *(named(name, kind(*found)) for (name, kind), found in pairs.items()), *others
         )
 
     def _summed(self, product: Formula, bound: Scope, scope: Scope) -> Formula:
@@ -112,6 +114,10 @@ class Contraction(Tensors):
                 else arrays[0]
             )
             return self.arranged(total, tuple(v for v in axes[0] if v in free), free)
+        if len(axes) == 2 and all(scope and scope[-1] == axes[0][-1] for scope in axes):
+            (*first, last), second = axes[0], axes[1][:-1]
+            if tuple(first) == second and set(first) <= set(free) and last not in free:
+                return self.arranged(named("dot", Inner(sp.Tuple(*arrays))), second, free)
         operands = "".join(f", {{{k}}}" for k in range(len(arrays)))
         kept = tuple(variable for variable in free if any(variable in scope for scope in axes))
         total = Code(

@@ -28,12 +28,13 @@ _TOLERANCE = {"single": 1e-7, "double": 1e-13}  # left by the fitted polynomials
 
 
 def _gaussian(mu_p: Formula, var_p: Formula, mu_q: Formula, var_q: Formula) -> list[Formula]:
-    b = named("b", Where(var_p >= 0, var_p, sp.nan))
-    a = named("a", Where(var_q > 0, var_q, sp.nan))
-    gap, distance = named("gap", b - a), named("distance", mu_p - mu_q)
-    pull, u = named("pull", distance / a), named("u", gap / a)
-    value = Total(stable.log_divergence(b, a, gap) + distance * pull) / 2
-    return [value, pull, u / (2 * b), -pull, -u / (2 * a) - pull**2 / 2]
+    gap, distance = named("gap", var_p - var_q), named("distance", mu_p - mu_q)
+    pull, u = named("pull", distance / var_q), named("u", gap / var_q)
+    regular = named("regular", stable.log_divergence(var_p, var_q, gap) + distance * pull)
+    infinite = named("infinite", sp.And(sp.Min(var_p, var_q) >= 0, sp.Ne(var_p, var_q)))
+    of_entries = Where(sp.Min(var_p, var_q) > 0, regular, Where(infinite, sp.oo, sp.nan))
+    value = Total(named("of_entries", of_entries)) / 2
+    return [value, pull, u / (2 * var_p), -pull, -u / (2 * var_q) - pull**2 / 2]
 
 
 def _dirichlet(alpha_p: Formula, alpha_q: Formula) -> list[Formula]:
@@ -49,30 +50,36 @@ def _dirichlet(alpha_p: Formula, alpha_q: Formula) -> list[Formula]:
     rough = named("rough", Residual(b, guess, a))
     correction = named("correction", Total(rough) / a_total)
     excess = named("excess", rough - correction * a)
-    multiple = named("multiple", named("ratio", guess + correction) * a)
+    ratio = named("ratio", guess + correction)
+    multiple = named("multiple", ratio * a)
 
-    # An entry that is nearly the whole total would cancel against it, so the two are paired.
-    leads = named("leads", a > 3 * a_total / 4)
+    # An entry that is most of the total would cancel against it, so the two are paired.
+    leads = named("leads", a > 9 * a_total / 16)
     a_rest = named("a_rest", Total(Where(leads, 0, a)))
     gap_rest = named("gap_rest", Total(Where(leads, 0, gap)))
     a_lead = named("a_lead", Total(Where(leads, a, 0)))
     b_lead = named("b_lead", Total(Where(leads, b, 0)))
     gap_lead = named("gap_lead", b_lead - a_lead)
     between = named("between", b_lead + a_rest)
-    absent = named(
-        "absent", Where(a_lead > 0, 0, a_total)
-    )  # with no such entry, any equal pair does
+    # With no such entry, any equal pair does.
+    absent = named("absent", Where(a_lead > 0, 0, a_total))
     b_one, a_one = named("b_one", b_lead + absent), named("a_one", a_lead + absent)
     before = stable.remainder_divergence(b_one, a_one, gap_lead)
     after = stable.remainder_divergence(between, a_total, gap_lead)
     drop = stable.remainder_drop(b_one, a_one, gap_lead, a_rest)
+    # Beside a tiny rest its excess would be rounding error, but the excesses add up to zero.
+    alone = named("alone", sp.And(a_lead > 0, a_rest < HALF))
+    excess_lead = named("excess_lead", -Total(Where(leads, 0, excess)))
+    of_lead = Where(alone, stable.entropy_divergence(b_one, ratio * a_one, excess_lead), 0)
     of_totals = (
         named("paired", Where(a_rest < HALF, drop, before - after))
+        + named("of_lead", of_lead)
         - stable.remainder_divergence(b_total, between, gap_rest)
         - gap_rest * stable.remainder_slope(between, a_total, gap_lead)
     )
-    of_entries = stable.entropy_divergence(b, multiple, excess) + Where(
-        leads, 0, stable.remainder_divergence(b, a, gap)
+    entropy = named("entropy", stable.entropy_divergence(b, multiple, excess))
+    of_entries = Where(
+        leads, Where(alone, 0, entropy), entropy + stable.remainder_divergence(b, a, gap)
     )
     # The gradient is linear in the excess, where the value is quadratic, so it is refined again.
     finer = named("finer", Residual(rough, correction, a))

@@ -127,7 +127,7 @@ def _gaussian() -> list[str]:
             [
                 "The reciprocal of each entry of x (..., d), by the delta method.",
                 "The expansion is formal, since the reciprocal of a Gaussian has no true moments. "
-                "An entry is NaN unless var <= mu**2 / 200. To unbind exactly, use unbind_gaussian.",
+                "An entry is NaN unless var <= mu**2 / 200. unbind_gaussian is exact.",
             ],
             ["return GaussianHV(*_reciprocal(x))"],
         ),
@@ -151,7 +151,7 @@ def _gaussian() -> list[str]:
             "query: GaussianHV, codebook: GaussianHV, k: int = 1",
             "tuple[Array, Array]",
             [
-                "The k best scores of a query (..., d) in a codebook (..., n, d), and their places.",
+                "The k best scores of a query (..., d) in a codebook (..., n, d), with places.",
                 "A score is the expected dot product over the roots of the expected squared norms: "
                 "the leading term of the expected cosine, so an uncertain member ranks lower.",
                 _INDEPENDENT,
@@ -160,7 +160,8 @@ def _gaussian() -> list[str]:
                 'mu, var = _parameters("query", query, "mu", "var")',
                 'members, _ = _parameters("codebook", codebook, "mu", "var")',
                 '_shapes(None, query=(mu, ("d",)), codebook=(members, ("n", "d")))',
-                "return _top_k(_scores(GaussianHV(mu[..., None, :], var[..., None, :]), codebook), k)",
+                "spread = GaussianHV(mu[..., None, :], var[..., None, :])",
+                "return _top_k(_scores(spread, codebook), k)",
             ],
             "k",
         ),

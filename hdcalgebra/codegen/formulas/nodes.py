@@ -68,6 +68,18 @@ class Convolution(Opaque):
     """The sum of the circular convolutions of these pairs, along the last axis."""
 
 
+class Inner(Opaque):
+    """The sum of the dot products of these pairs, along the last axis."""
+
+
+class Octaves(Opaque):
+    """`Octaves(b, a)`: an integer `k` that puts `b / 2**k` within a factor of 2 of `a`."""
+
+
+class Halved(Opaque):
+    """`Halved(b, k)`: `b / 2**k`, without rounding."""
+
+
 class Series(Opaque):
     """`Series(single, double, *points)`: the sum of `c[k]` times all monomials of degree `k`.
 

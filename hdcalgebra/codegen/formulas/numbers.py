@@ -60,7 +60,8 @@ class _Plain(StrPrinter):
             case "Divides" if a == 0:
                 source = f"int({self._print(others[0])} == 0)"
             case "Divides":
-                source = f"int(math.gcd({self.whole(a)}, {self.whole(others[0])}) == abs({self.whole(a)}))"
+                divisor, number = self.whole(a), self.whole(others[0])
+                source = f"int(math.gcd({divisor}, {number}) == abs({divisor}))"
             case "AtLeast":
                 source = f"int({self._print(a)} >= {self._print(others[0])})"
             case "floor" if all(part.is_integer for part in a.as_numer_denom()):

@@ -29,10 +29,13 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "Pow": _each(operator.pow),
     "Abs": _each(abs),
     "Max": _each(max),
+    "Min": _each(min),
     "log": _each(mpmath.log),
     "atanh": _each(mpmath.atanh),
     "loggamma": _each(mpmath.loggamma),
     "polygamma": _each(mpmath.psi),
+    "Equality": _each(operator.eq),
+    "Unequality": _each(operator.ne),
     "StrictLessThan": _each(operator.lt),
     "LessThan": _each(operator.le),
     "StrictGreaterThan": _each(operator.gt),
@@ -41,6 +44,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "Where": _where,
     "Scalar": lambda x: x[..., 0],
     "Residual": _each(lambda b, c, a: b - c * a),
+    "Octaves": _each(lambda b, a: mpmath.mpf(int(mpmath.log(b / a, 2)))),
+    "Halved": _each(lambda b, k: b / 2**k),
     "Others": lambda x: x.sum(-1, keepdims=True) - x,
 }
 
@@ -60,7 +65,7 @@ def _evaluator(values: Mapping[str, Any], precision: str) -> Callable[[Formula],
         if node.is_Symbol:
             return values[node.name]
         if not node.args:
-            return mpmath.nan if node is sp.nan else mpmath.mpf(node.evalf(_DIGITS))
+            return mpmath.mpf(node.evalf(_DIGITS) if node.is_finite else float(node))
         if isinstance(node, Named):
             return visit(node.args[1])
         if isinstance(node, Total):

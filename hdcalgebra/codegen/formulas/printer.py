@@ -123,16 +123,12 @@ class JaxPrinter(StrPrinter):
         return f"jnp.squeeze({self._print(node.args[0])}, axis=-1)"
 
     def _print_Residual(self, node: Formula) -> str:
-        return self._call("_residual", *node.args)
+        return self._call(f"_{type(node).__name__.lower()}", *node.args)
 
-    def _print_Others(self, node: Formula) -> str:
-        return self._call("_others", *node.args)
+    _print_Others = _print_Series = _print_Inner = _print_Octaves = _print_Halved = _print_Residual
 
     def _print_Convolution(self, node: Formula) -> str:
         return self._call("_convolve", *node.args)
-
-    def _print_Series(self, node: Formula) -> str:
-        return self._call("_series", *node.args)
 
     def _print_Call(self, node: Formula) -> str:
         name: str = node.routine.name

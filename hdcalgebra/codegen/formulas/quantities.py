@@ -171,9 +171,8 @@ class QuantityFunction:
                 implied += f", {self.spelling[family]}=" + (
                     f"min({', '.join(fits)})" if fits[1:] else fits[0]
                 )
-            lines.append(
-                f'{n} = {"_length" if self.kinds[name] == "count" else "_count"}("{n}", {n}{implied})'
-            )
+            check = "_length" if self.kinds[name] == "count" else "_count"
+            lines.append(f'{n} = {check}("{n}", {n}{implied})')
         return lines
 
     def _results(self) -> list[Formula]:
@@ -214,7 +213,8 @@ class QuantityFunction:
             axes = ("members" if axis == "n" else axis for axis in self.axes(name))
             about = f"({', '.join(['...', *axes])}), "
             if kind in FAMILIES:
-                about += f"a {_TYPES[kind]}, or any pytree with {' and '.join(FAMILIES[kind].parameters)}"
+                fields = " and ".join(FAMILIES[kind].parameters)
+                about += f"a {_TYPES[kind]}, or any pytree with {fields}"
             else:
                 about = "a plain integer" if name in self.static else about + kind
             lines.append(f"    {self.spelling[name]}: {about}.")

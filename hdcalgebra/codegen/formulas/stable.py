@@ -10,7 +10,15 @@ from collections.abc import Callable
 import mpmath
 import sympy as sp
 
-from hdcalgebra.codegen.formulas.nodes import Formula, Series, Where, named, stable_form
+from hdcalgebra.codegen.formulas.nodes import (
+    Formula,
+    Halved,
+    Octaves,
+    Series,
+    Where,
+    named,
+    stable_form,
+)
 from hdcalgebra.moments.kl_families import bregman
 
 HALF = sp.S.Half
@@ -70,46 +78,52 @@ def binet_3(w: Formula, x: Formula, y: Formula, z: Formula) -> tuple[Formula, Fo
 
 @stable_form
 def atanh_tail(s: Formula) -> tuple[Formula, Formula]:
-    """2 atanh(s) - 2 s, for |s| <= 1/2."""
+    """2 atanh(s) - 2 s, for |s| <= 1/3."""
     meaning = 2 * sp.atanh(s) - 2 * s
-    coefficients = _fitted((meaning / s**3).subs(s, sp.sqrt(_X)), 0.25, (7, 13), lambda k: 1)
+    coefficients = _fitted((meaning / s**3).subs(s, sp.sqrt(_X)), 1 / 9, (5, 11), lambda k: 1)
     return meaning, s**3 * Series(*coefficients, s**2)
 
 
-def _midpoint_gap(b: Formula, a: Formula, gap: Formula) -> tuple[Formula, Formula]:
-    """`s` such that `log(b/a) = 2 atanh(s)`, and whether the series in it applies."""
-    s = named("s", gap / (a + b))
-    return s, abs(s) < HALF
+def _reduced(b: Formula, a: Formula, gap: Formula) -> tuple[Formula, Formula, Formula, Formula]:
+    """Whether `b` is near `a`; `c = b / 2**k`, which is; and `s` and `rest` for the logarithm.
+
+    With `s = (c - a) / (c + a)`, `log(b/a) = k log(2) + 2 atanh(s) = 2 s + rest`.
+    """
+    k = named("k", Octaves(b, a))
+    near, c = named("near", sp.Eq(k, 0)), named("c", Halved(b, k))
+    s = named("s", named("step", Where(near, gap, c - a)) / (a + c))
+    return near, c, s, named("rest", k * sp.log(2).evalf(17) + atanh_tail(s))
 
 
 @stable_form
 def log_ratio(b: Formula, a: Formula, gap: Formula) -> tuple[Formula, Formula]:
     """log(b/a), where gap = b - a."""
-    s, near = _midpoint_gap(b, a, gap)
-    return sp.log(b / a), Where(near, 2 * s + atanh_tail(s), sp.log(b / a))
+    _, _, s, rest = _reduced(b, a, gap)
+    return sp.log(b / a), 2 * s + rest
 
 
 @stable_form
 def log_divergence(b: Formula, a: Formula, gap: Formula) -> tuple[Formula, Formula]:
     """b/a - 1 - log(b/a), the Bregman divergence of -log(x), where gap = b - a."""
-    s, near = _midpoint_gap(b, a, gap)
-    u = named("u", gap / a)
-    return _divergence(-sp.log(_X), b, a), Where(near, u * s - atanh_tail(s), u - sp.log(b / a))
+    near, c, s, rest = _reduced(b, a, gap)
+    rise = named("rise", named("dropped", b - c) + s * named("step", Where(near, gap, c - a)))
+    return _divergence(-sp.log(_X), b, a), rise / a - rest
 
 
 @stable_form
 def entropy_divergence(b: Formula, a: Formula, gap: Formula) -> tuple[Formula, Formula]:
     """b log(b/a) - b + a, the Bregman divergence of x log(x), where gap = b - a."""
-    s, near = _midpoint_gap(b, a, gap)
-    stable = Where(near, gap * s + b * atanh_tail(s), b * sp.log(b / a) - gap)
+    near, _, s, rest = _reduced(b, a, gap)
+    stable = Where(near, gap * s, 2 * b * s - gap) + b * rest
     return _divergence(_X * sp.log(_X), b, a), stable
 
 
 def _rescaled(b: Formula, a: Formula, gap: Formula, shift: Formula) -> tuple[Formula, ...]:
     """`b`, `a` times the ratio that the two have after a common shift, and their gap."""
     moved = named("moved", a + shift)
-    scaled = named("scaled", named("ratio", (b + shift) / moved) * a)
-    return b, scaled, named("scaled_gap", named("u", gap / moved) * shift)
+    u, ratio = named("u", gap / moved), named("ratio", (b + shift) / moved)
+    scaled = named("scaled", Where(u > -HALF, a + a * u, a * ratio))  # whichever rounds less
+    return b, scaled, named("scaled_gap", u * shift)
 
 
 def _log_drop(b: Formula, a: Formula, gap: Formula, shift: Formula) -> Formula:

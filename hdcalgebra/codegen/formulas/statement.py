@@ -26,7 +26,7 @@ _NAN = "Outside that range the result is NaN."
 
 @dataclass(frozen=True)
 class Statement:
-    """The formula for each term. `entries` has the symbols for a vector's entry, with their sizes."""
+    """The formula for each term. `entries` has the symbols for an entry, with their sizes."""
 
     terms: Sequence[Node]
     formulas: Sequence[Formula]
@@ -86,8 +86,8 @@ class Statement:
             if is_variance and not safe:
                 excesses.append(_ROUNDING * epsilon * expansion.variances[symbol] - symbol)
         own = scope * self.terms[0].is_vector
-        tests = [tensors.value(reader.read(x, meaning), own) <= 0 for x in excesses]
-        for excess in expansion.uneven:
+        tests = [tensors.value(reader.read(x, meaning), own) <= 0 for x in dict.fromkeys(excesses)]
+        for excess in dict.fromkeys(expansion.uneven):
             test = tensors.whole(reader.read(excess, meaning), scope) <= 0
             axes = tuple(range(-len(scope), 0))
             tests.append(Code(f"jnp.all({{0}}, {axes}, keepdims={bool(own)})", test))

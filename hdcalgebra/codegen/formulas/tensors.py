@@ -191,7 +191,7 @@ class Tensors(ABC):
             members, (listed, shape) = self.variables(forms[0]), self._listed(forms.pop(0))
             array = Code(f'_chosen("{stored.owner}", {{0}}, {rank}, {listed}{shape})', array)
             array = named(f"{stored.array}_members", array)
-        for axis, (form, size) in enumerate(zip(forms, stored.sizes, strict=True), -rank):
+        for axis, form in enumerate(forms, -rank):
             offset = form.subs(dict.fromkeys(self.variables(form), 0))
             forms[axis] = form - offset
             if offset != 0:
