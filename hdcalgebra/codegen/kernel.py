@@ -51,7 +51,12 @@ class Kernel:
 
     def pack(self, x: Any) -> Any:
         """Vectors as the uint32 words that a packed kernel takes."""
-        return self._packing("pack")(_bits("x", x) if self.packs_bits else x)
+        pack = self._packing("pack")
+        if _is_traced(x):
+            return pack(x)
+        if not (self.packs_bits or np.isin(x, (-1, 1)).all()):
+            raise InputError("x must hold +1 and -1: take the sign of a bundle first")
+        return pack(_bits("x", np.asarray(x)) if self.packs_bits else x)
 
     def unpack(self, words: Any, d: int) -> Any:
         """The vectors of dimension `d` that packed words hold."""
@@ -75,8 +80,8 @@ class Kernel:
             raise InputError(f"the kernel takes {', '.join(keywords)}: {faults}")
         try:
             return function(**{keywords[n]: self._convert(n, v) for n, v in arguments.items()})
-        except InputError:
-            raise
+        except InputError as error:
+            raise InputError(str(error)) from None  # without the generated frames
         except (TypeError, ValueError, OverflowError, ZeroDivisionError) as error:
             raise InputError(f"the kernel cannot take these arguments: {error}") from error
 
@@ -89,7 +94,7 @@ class Kernel:
             return value
         import jax
 
-        if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value)):
+        if _is_traced(value):
             return value
         if type(value) in (list, tuple, range):
             typed = any(hasattr(leaf, "dtype") for leaf in jax.tree.leaves(value))
@@ -140,6 +145,12 @@ class Kernel:
         namespace = load(self.source)
         namespace.update(jnp=on_numpy.Numpy(), lax=on_numpy.Lax())
         return inspect.unwrap(namespace[self.name])
+
+
+def _is_traced(value: Any) -> bool:
+    import jax
+
+    return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value))
 
 
 def _bits(name: str, value: Any) -> Any:

@@ -87,7 +87,7 @@ def check(kernel, text, model, let, d, *, seed=0, packed=False, on_numpy=False, 
     if scale > 1e15:
         return 0
     single = not on_numpy or actual.dtype.name in ("float32", "complex64") or model.levels
-    own = np.nanmax(abs(expected), initial=0)
+    own = np.fmax.reduce(abs(expected), None, initial=0)
     tolerance = (1e-4 * own + 2e-6 * scale) if single else 1e-9 * scale
     settled = np.broadcast_to(np.isfinite(expected), actual.shape)
     error = abs(actual - expected)[settled]

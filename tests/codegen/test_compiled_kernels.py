@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import json
+import pickle
 import sys
 
 import jax
@@ -112,6 +113,24 @@ def test_packed_kernels_at_any_d(d):
     np.testing.assert_array_equal(kernel.unpack(words, d), np.roll(x, -37) ^ y)
 
 
+def test_pack_takes_lists_and_refuses_the_other_kind_of_entry():
+    bits, signs = (hdc.compile("x", model, packed=True) for model in ("BSC", "MAP"))
+    assert bits.pack([1, 0, 1]) == signs.pack([-1, 1, -1]) == 0b101
+    for kernel, wrong in ((bits, [-1, 1]), (signs, [0, 1])):
+        with pytest.raises(hdc.InputError, match="x must hold"):
+            kernel.pack(wrong)
+
+
+def test_a_kernel_that_has_run_can_be_pickled():
+    kernel = hdc.compile("x * y", "MAP")
+    kernel(x=X, y=Y)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(kernel))(x=X, y=Y), X * Y)
+
+
+def test_a_norm_that_overflows_gives_no_plausible_cosine():
+    assert np.isnan(hdc.compile("cos(x, y)", "MAP")(x=1e20 * X, y=X))
+
+
 @pytest.mark.parametrize(
     ("text", "model", "arguments", "message"),
     [
@@ -125,6 +144,7 @@ def test_packed_kernels_at_any_d(d):
         ("a[3]", "MAP", {"a": [X, Y]}, "a must have at least 4 members, got 2"),
         ("permute(x, 1, by=P)", "MAP", {"x": X[:3], "P": [0, 1, 1]}, "exactly once"),
         ("permute(x, k)", "MAP", {"x": X, "k": np.int64(2**40)}, "must fit in 32 bits"),
+        ("x / (d - 9)", "MAP", {"x": X}, "divides by zero"),
         ("x**(10**9)", "VTB", {"x": X}, "at most 10,000,000 terms"),
     ],
 )

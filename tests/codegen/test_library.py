@@ -175,6 +175,8 @@ ONES = np.ones((3, 4), "float32")
         (lambda: kernels.hrr.bind(ONES, ONES.T), r"y must have shape \(..., 4\), got \(4, 3\)"),
         (lambda: kernels.hrr.bind(ONES, ONES[:2]), r"batch axes of y .* \(3,\), got \(2,\)"),
         (lambda: kernels.hrr.bundle(ONES[0]), r"vectors must have shape \(..., n, d\), got \(4,\)"),
+        (lambda: kernels.hrr.bundle([ONES[0], ONES[0, :3]]), r"one shape, got \[\(3,\), \(4,\)"),
+        (lambda: kernels.map.random(KEY, 4, "uint8"), "able to hold -1"),
         (lambda: kernels.hrr.encode_record(ONES, ONES[:2]), "must agree in length"),
         (lambda: kernels.hrr.cleanup(ONES, ONES, k=4), "k must be from 1 to the 3 candidates"),
         (lambda: kernels.hrr.permute(ONES, 1.5), "k must hold integers"),
