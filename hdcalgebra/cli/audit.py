@@ -36,10 +36,11 @@ def command(
     LIBRARY is torchhd, bayes-hdc, vsax, holovec, nengo-spa or hdlib, or package.module:object for
     your own hdc.Implementation or a list of them. Exits 1 if there is a finding.
     """
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # leave no cache behind
+    os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # each shape runs only briefly
     from hdcalgebra.conformance.auditing import audit
     from hdcalgebra.conformance.page import results_page
 
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # leave no cache behind
     # What the audited code prints must not mix with the report.
     with redirect_stdout(sys.stderr), _progress() as progress:
         report = audit(targets, seed=seed, only=only, laws=laws, progress=progress)

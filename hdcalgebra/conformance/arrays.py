@@ -56,7 +56,8 @@ def cast(function: Function, dtype: str) -> Function:
 
 
 def on_list(function: Function) -> Function:
-    return lambda vectors: function(list(vectors))
+    # Iterating over a JAX array would compile a function with hundreds of results.
+    return lambda vectors: function([vectors[i] for i in range(len(vectors))])
 
 
 def swapped(function: Function) -> Function:

@@ -99,8 +99,7 @@ def _judge(check: Check, picker: Picker) -> tuple[bool, Failure | None]:
 
 def _pickers(subject: Subject, check: Check) -> Iterator[Picker]:
     start, dimensions = 1, subject.dimensions(*check.dimensions)
-    swept = SWEEP if check.sweeps and not subject.compiles else ()
-    for d in subject.dimensions(*check.dimensions, *swept):
+    for d in subject.dimensions(*check.dimensions, *SWEEP * check.sweeps):
         if d not in dimensions:
             spelled, _, drawn = recipes(subject.seed, d, 3)
             yield from (Picker(subject, d, spelled, d), Picker(subject, d, drawn))

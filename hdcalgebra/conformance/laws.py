@@ -23,6 +23,7 @@ from hdcalgebra.models import BUILT_IN, Model
 _SAMPLES, _LIMIT_SAMPLES = 128, 32
 _DIMENSIONS = (3, 16, MEDIUM)
 _LIMIT_BIAS = 0.03  # how far a mean at d = 1,024 may be from its limit
+_PROOF_WORK = 10_000
 _SCALE_FREE = {"vector", "one", "bind", "inverse", "power", "shift", "permute"}
 
 catalogue = cache(read_laws)
@@ -42,9 +43,10 @@ def _cases(laws: tuple[Law, ...], model: Model) -> tuple[Case, ...]:
 
 @cache
 def _holds(problem: Problem) -> bool:
-    from hdcalgebra.prover import decide
+    """Whether a short search proves a law. No time goes into refuting one."""
+    from hdcalgebra.prover.search import Search
 
-    return bool(decide(problem).status == "proved")
+    return Search(problem).run(_PROOF_WORK) is not None
 
 
 def law_checks(subject: Subject, laws: tuple[Law, ...]) -> Iterator[Check]:
@@ -76,7 +78,7 @@ def _is_operation(part: Named | Call) -> bool:
 
 def _law(case: Case, pick: Picker) -> Call | None:
     if case.expected is None and not _holds(case.problem):
-        raise Inapplicable("is not a proved law of this model")
+        raise Inapplicable("has no short proof in this model")
     translation = Translation(case.problem, pick)
     if (sides := _sides(translation)) is None:
         return None

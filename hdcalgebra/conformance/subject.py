@@ -15,10 +15,10 @@ from hdcalgebra.conformance.implementation import Conventions, Implementation
 from hdcalgebra.errors import InputError, Unsupported
 from hdcalgebra.models import Model, get_model
 
-# Few, since JAX compiles every function afresh at each.
 SMALL, MEDIUM, LARGE = (1, 2, 3, 7, 16), 257, 1024
-# Tried briefly, on code that is not compiled: each residue, and both sides of the sizes of words.
+# Tried briefly: each small residue, and both sides of the sizes of words.
 SWEEP = (4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 17, 25, 31, 32, 33, 63, 64, 65, 100, 128, 256, 1000)
+_UNLESS_COMPILED = {2, 7, *SWEEP}  # JAX compiles every function afresh at each dimension
 HUGE, HUGE_IF_QUADRATIC = 10_000, 4100
 POOL = 401  # many hundreds, and no multiple of a likely chunk size
 MOST_DIMENSION = 20_000
@@ -73,7 +73,8 @@ class Subject:
         return is_offered and (self.model is None or self.model.allows(d))
 
     def dimensions(self, *targets: int) -> tuple[int, ...]:
-        return tuple(sorted(set(map(self.dimension, targets))))
+        kept = set(targets) - _UNLESS_COMPILED if self.compiles else targets
+        return tuple(sorted(set(map(self.dimension, kept))))
 
     @cached_property
     def _own_draw(self) -> Any:

@@ -94,6 +94,37 @@ def textbook(model, dtype="float64"):
     )
 
 
+def added(model, dtype="float64"):
+    """A model of hdcalgebra.models.added."""
+    hrr, name = changed("HRR", dtype), f"{model} {dtype}"
+    if model == "PERMUTED-HRR":
+        return replace(hrr, model=model, name=name, bind=lambda x, y: convolve(x, involution(y)))
+
+    def by_block(function):
+        return lambda *xs: np.concatenate(list(map(function, *(x.reshape(4, -1) for x in xs))))
+
+    if model == "BLOCKS-4":
+        blockwise = {"bind": by_block(convolve), "inverse": by_block(involution)}
+        return replace(
+            hrr, model=model, name=name, random=lambda s, d: 2 * hrr.random(s, d), **blockwise
+        )
+
+    def nearest(vectors):
+        angle = np.angle(np.exp(2j * np.pi * vectors / 5).sum(axis=0))
+        return np.rint(angle * 5 / (2 * np.pi)) % 5
+
+    return hdc.Implementation(
+        model,
+        name=name,
+        random=lambda seed, d: rng(seed).integers(5, size=d).astype(dtype),
+        bind=lambda x, y: (x + y) % 5,
+        inverse=lambda x: -x % 5,
+        bundle=nearest,
+        permute=np.roll,
+        similarity=lambda x, y: np.cos(2 * np.pi * (x - y) / 5).mean(),
+    )
+
+
 def changed(model, dtype="float64", **functions):
     """A textbook implementation with other functions, and without those built on the old ones."""
     dropped = dict.fromkeys(("unbind", "bundle_two", "multibind", "lookup", "power", "one"))
@@ -162,7 +193,10 @@ def own_kernels(model):
     return hdc.Implementation(
         model,
         name=f"kernels {model}",
-        random=lambda seed, d: kernels.random(jax.random.key(seed), (d,)),
+        random=jax.jit(
+            lambda seed, d: kernels.random(jax.random.key(seed), (d,)), static_argnums=1
+        ),
+        from_numpy=np.array,  # which kernels take, and which is quicker to pass
         lookup=lambda keys, values, key: kernels.record_value(
             kernels.encode_record(keys, values), key
         ),
@@ -193,7 +227,9 @@ def textbooks():
 
 
 def variants():
-    """Declared conventions, and models that come without a definition."""
+    """Added models, declared conventions, and models that come without a definition."""
+    for model in ADDED:
+        yield from (added(model, dtype) for dtype in ("float32", "float64"))
     for name in CONVENTIONS:
         yield from (conventional(name, dtype) for dtype in ("float32", "float64"))
     for model in BUILT_IN:

@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from tests.conformance.correct import (
+    added,
     changed,
     convolve,
     cosine,
@@ -327,6 +328,29 @@ FAULTS = {
     "draw fails at d = 10,000": (
         "random",
         changed("MAP", random=lambda seed, d: signs(seed, 5000)[np.arange(d)]),
+    ),
+    "large entries clipped": ("bind", changed("MAP", bind=lambda x, y: np.clip(x * y, -200, 200))),
+    "rounded to 11 places": ("bind", changed("HRR", bind=lambda x, y: convolve(x, y).round(11))),
+    "no shift at one word": (
+        "permute",
+        changed("BSC", permute=lambda x, k: np.roll(x, k * (len(x) != 64))),
+    ),
+    "repeated factors dropped": (
+        "multibind",
+        changed("MAP-C", multibind=lambda v: np.unique(v, axis=0).prod(axis=0)),
+    ),
+    "phases held in a byte": (
+        "random",
+        changed(
+            "FHRR", random=lambda s, d: np.exp(1j * np.pi * rng(s).integers(256, size=d) / 128)
+        ),
+    ),
+    "blocks ignored": ("bind", replace(added("BLOCKS-4"), bind=convolve)),
+    "operands not permuted": ("bind", replace(added("PERMUTED-HRR"), bind=convolve)),
+    "zero has no inverse": ("inverse", replace(added("MOD-5"), inverse=lambda x: 5 - x)),
+    "residues averaged": (
+        "bundle",
+        replace(added("MOD-5"), bundle=lambda v: np.rint(np.mean(v, axis=0))),
     ),
     "unnamed: binding adds": ("bind", unnamed(changed("MAP-C", bind=np.add))),
     "unnamed: wrong inverse": ("unbind", unnamed(changed("HRR", inverse=np.copy))),

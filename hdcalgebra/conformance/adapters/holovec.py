@@ -6,6 +6,7 @@ from typing import Any
 
 import holovec
 
+from hdcalgebra.conformance.arrays import on_list
 from hdcalgebra.conformance.implementation import Conventions, Documented, Implementation
 
 _SPARSE = Conventions(bundle="other", similarity="other")
@@ -49,7 +50,7 @@ def _implementation(
         random=lambda seed, d: create(d).random(seed),
         bind=lambda x, y: create(len(x)).bind(x, y),
         unbind=lambda z, key: create(len(z)).unbind(z, key),
-        bundle=lambda vectors: create(len(vectors[0])).bundle(list(vectors)),
+        bundle=on_list(lambda vectors: create(len(vectors[0])).bundle(vectors)),
         permute=lambda x, k: create(len(x)).permute(x, k),
         similarity=lambda x, y: create(len(x)).similarity(x, y),
         power=(lambda x, p: create(len(x)).fractional_power(x, p)) if power else None,
