@@ -10,10 +10,10 @@ import numpy as np
 
 from hdcalgebra.crosscheck.evidence import Disagreement, Effort, Evidence
 from hdcalgebra.crosscheck.generated import SIDES, Generated, as_floats, require_close
-from hdcalgebra.crosscheck.inputs import Recipe, recipes, values_of
+from hdcalgebra.crosscheck.inputs import Recipe, parameters, recipes, values_of
 from hdcalgebra.crosscheck.rounding import Array, Rounding
-from hdcalgebra.crosscheck.sizes import Sizes
-from hdcalgebra.errors import Error
+from hdcalgebra.crosscheck.sizes import Work, near
+from hdcalgebra.errors import Error, TooLarge
 from hdcalgebra.language import Problem
 from hdcalgebra.language.integers import holds
 from hdcalgebra.language.problem import VECTOR_KINDS
@@ -64,22 +64,27 @@ class _Comparison:
     def follow(self, recipe: Recipe) -> None:
         """Compares on the inputs of a recipe. The first trial that counts is the main one."""
         try:
-            values = values_of(self.problem, recipe)
+            numbers = parameters(self.problem, recipe)
+            self.require_affordable(numbers, recipe.d)
+            values = values_of(self.problem, recipe, numbers)
             claimed = holds(self.problem.exactly_when, values, recipe.d)
             equal = claimed and self.verdict.status == "proved"
             self.at(values, recipe.d, equal, main=not any(jax for _, jax in self.trials))
         except Disagreement as error:
-            numbers = [f", {n} = {v}" for n, v in values.items() if isinstance(v, int | float)]
-            raise Disagreement(f"{error} ({recipe}{''.join(numbers)})") from None
+            shown = "".join(f", {name} = {value}" for name, value in numbers.items())
+            raise Disagreement(f"{error} ({recipe}{shown})") from None
         except Error as error:
             self.obstacles.append(str(error))
+
+    def require_affordable(self, numbers: Mapping[str, Any], d: int) -> None:
+        if not Work(self.problem, d, numbers).affordable:
+            raise TooLarge(f"at d = {d} the definition takes too long to evaluate")
 
     def replay(self) -> bool:
         """Runs the kernels on the counterexample: they must give the values that it states."""
         problem, example = self.problem, dict(self.verdict.counterexample or {})
         d = int(example.pop("d"))
-        if not Sizes(problem).affordable(d):
-            return False
+        self.require_affordable(example, d)
         for name, value in example.items():
             example[name] = self.inexact(problem.kinds[name], value)
         if not holds(problem.exactly_when, example, d):
@@ -113,8 +118,8 @@ def _is_informative(value: Array, tolerance: Array) -> bool:
 
 def compare(problem: Problem, verdict: Verdict, effort: Effort) -> Evidence:
     """The model's own draws at each dimension, then harder inputs, then the counterexample."""
-    sizes, comparison = Sizes(problem), _Comparison(problem, verdict, Generated(problem, effort))
-    found = (sizes.near(USUAL), sizes.near(USUAL + 1, odd=True), sizes.near(LARGE))
+    comparison = _Comparison(problem, verdict, Generated(problem, effort))
+    found = (near(problem, USUAL), near(problem, USUAL + 1, odd=True), near(problem, LARGE))
     if dimensions := tuple(dict.fromkeys(filter(None, found))):
         _search(comparison, dimensions)
     else:

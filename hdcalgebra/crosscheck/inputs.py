@@ -13,6 +13,7 @@ from hdcalgebra.crosscheck.rounding import Rounding
 from hdcalgebra.errors import Undefined
 from hdcalgebra.language import Node, Problem, literal_integer, node, walk
 from hdcalgebra.language.integers import holds
+from hdcalgebra.language.nodes import RANGES
 from hdcalgebra.language.problem import VECTOR_KINDS, is_integer
 from hdcalgebra.reference import draw
 
@@ -103,6 +104,7 @@ def parameters(problem: Problem, recipe: Recipe) -> Values:
     """Numbers that meet the conditions, and elsewhere are as general as the recipe allows."""
     d, rng = recipe.d, np.random.default_rng([recipe.seed, recipe.d])
     shifts = np.random.default_rng(d)  # few values, since JAX compiles once for each
+    repeats = (3, -2, 2, 0)[(recipe.seed + d) % 4]
     numbers = {
         "integer": lambda: int(shifts.integers(2, d + 2)),
         "count": lambda: 3 + (recipe.seed + d) % 2,
@@ -114,6 +116,7 @@ def parameters(problem: Problem, recipe: Recipe) -> Values:
         if kind in numbers and name not in problem.families
     }
     values |= {name: ab[0] * d // 2 + ab[1] for name, ab in recipe.integers.items() if ab}
+    values |= dict.fromkeys(_repeats(problem) & {*problem.names("integer")} & {*values}, repeats)
     wanted = problem.given if recipe.outside else node("and", *problem.conditions)
     for condition in (wanted, problem.given):
         names = {part.value for part in walk(condition)} if condition else set()
@@ -125,10 +128,16 @@ def parameters(problem: Problem, recipe: Recipe) -> Values:
     raise Undefined(f"No drawn numbers met the condition at d = {d}.")
 
 
-def values_of(problem: Problem, recipe: Recipe) -> Values:
+def _repeats(problem: Problem) -> set[str]:
+    """The names that say how often something is bound or added."""
+    loops = (term for term in walk(*problem.sides) if term.op == "power" or term.op in RANGES)
+    return {part.value for part in walk(*(n for term in loops for n in term.args[1:]))}
+
+
+def values_of(problem: Problem, recipe: Recipe, numbers: Values) -> Values:
     """A value for every name, in float64 and with bits and residues as their phases."""
     d, rng = recipe.d, np.random.default_rng(recipe.seed)
-    values = draw(problem, rng, d, fixed=parameters(problem, recipe))
+    values = draw(problem, rng, d, fixed=numbers)
     if any(
         t.op == "power" and not is_integer(t.args[1], problem.kinds) for t in walk(*problem.sides)
     ):

@@ -22,7 +22,7 @@ from hdcalgebra.crosscheck.evidence import FALSE_ALARM, Disagreement, Effort, Ev
 from hdcalgebra.crosscheck.generated import SIDES, Generated, as_floats, require_close
 from hdcalgebra.crosscheck.inputs import Recipe, parameters
 from hdcalgebra.crosscheck.rounding import Array
-from hdcalgebra.crosscheck.sizes import Sizes
+from hdcalgebra.crosscheck.sizes import Work, near
 from hdcalgebra.errors import Undefined, Unsupported
 from hdcalgebra.language import Node, Problem, walk
 from hdcalgebra.language.problem import VECTOR_KINDS
@@ -48,7 +48,8 @@ class _Test:
     stated: Sequence[Any] = ()  # and its values; without them the sides must be equal
 
     def draws(self, d: int) -> int:
-        entries = min(_ENTRIES, _MOST_ENTRIES // max(Sizes(self.generated.problem).vectors, 1))
+        work = Work(self.generated.problem, d, self.fixed(d)[0])
+        entries = min(_ENTRIES, _MOST_ENTRIES // max(work.vectors, 1))
         each = min(entries // d, _MOST_DRAWS) // GROUPS
         if each < 2:
             raise Unsupported("the term is too large to sample")
@@ -123,9 +124,9 @@ def _depends_on_d(term: Node) -> bool:
 
 def _dimensions(problem: Problem, example: Mapping[str, Any]) -> list[tuple[int, ...]]:
     """The dimensions of each comparison."""
-    sizes, ops = Sizes(problem), {term.op for term in walk(*problem.sides)}
+    ops = {term.op for term in walk(*problem.sides)}
     if "limit" in ops:
-        small, large = map(sizes.near, _LIMIT)
+        small, large = (near(problem, d) for d in _LIMIT)
         if not (small and large) or large < 3 * small:
             raise Unsupported("no dimensions within the budget come near the limit")
         if example and any(map(_depends_on_d, problem.sides)):
@@ -134,7 +135,7 @@ def _dimensions(problem: Problem, example: Mapping[str, Any]) -> list[tuple[int,
     if example:
         return [(int(example["d"]),)]
     costly = problem.sides[0].is_vector or is_nested(problem) or "KL" in ops
-    found = {sizes.near(9, odd=True), sizes.near(16 if costly else 256)}
+    found = {near(problem, 9, odd=True), near(problem, 16 if costly else 256)}
     return [(d,) for d in sorted(filter(None, found))]
 
 

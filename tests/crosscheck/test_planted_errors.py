@@ -106,6 +106,10 @@ def test_a_kernel_that_is_wrong_on_both_sides_is_caught(evidence, monkeypatch, w
     ("claim", "model", "keys"),
     [
         ("(x + 1000000 * y) - 1000000 * y + z == x + z", "MAP", {}),
+        ("x**e * x == x**(e + 1)", "MAP-C", {"let": {"e": "integer"}, "given": "e > 0"}),
+        ("(x * one)**e == x**e", "VTB", {"let": {"e": "integer"}}),
+        ("(x * one)**d == x**d", "PERMUTED-HRR", {}),
+        ("dot(x * y, z) - dot(y * x, z) == 0", "HRR", {}),
         ("x**12 == x**5 * x**7", "HRR", {}),
         ("x * y - y * x == zero", "HRR", {}),
         ("sign(x * y) == sign(y * x)", "HRR", {}),
