@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from hdcalgebra.models import Draw, d
+from hdcalgebra.moments.domain import power
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class Repeated:
         one = self.draw.moment(p, q)
         if self.is_complex:
             one = int(p == q) * sp.factorial(p) * self.draw.moment(2) ** p
-        return (one * (self.length or 1) ** ((p + q) // 2)) ** self.count if one != 0 else one
+        one *= (self.length or 1) ** ((p + q) // 2)
+        return one if one in (0, 1) else power(one, self.count, [])
 
 
 class _Mixing:

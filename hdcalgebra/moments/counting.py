@@ -9,6 +9,7 @@ from hdcalgebra.moments.monomials import INTEGERS, UNIT, Form, Monomial, canonic
 from hdcalgebra.moments.polynomials import NeedsNumbers, Polynomial, Ring, size_of
 
 INDEX_LETTERS = "jlpqrstuvw"
+_MOST_ADDED = 1_000  # terms of a literal range that are added up at once
 _MOST_DEGREE = 24  # of a polynomial that is summed in closed form
 
 
@@ -64,7 +65,8 @@ def _starts_from_zero(bound: Form) -> bool:
 
 
 def _sum(body: sp.Expr, *limits: tuple[sp.Expr, sp.Expr, sp.Expr]) -> sp.Expr:
-    return (sp.Sum if body.has(sp.Indexed) else RangeSum)(body, *limits)
+    is_long = any((high - low).is_Integer and high - low > _MOST_ADDED for _, low, high in limits)
+    return (sp.Sum if is_long or body.has(sp.Indexed) else RangeSum)(body, *limits)
 
 
 def _over_ranges(

@@ -12,8 +12,9 @@ from hdcalgebra.language import Node, Problem, literal_integer, walk
 from hdcalgebra.language.integers import MOST_BITS, RELATIONS
 from hdcalgebra.language.nodes import RANGES
 from hdcalgebra.models import m
-from hdcalgebra.moments.functions import D, Divides, Gcd, Remainder
+from hdcalgebra.moments.functions import D, Divides, Gcd, Remainder, bits
 
+_MOST_PRINTED = 14_000  # bits; Python prints no longer integer
 _ASSUMED = {
     "count": {"integer": True, "positive": True},
     "integer": {"integer": True},
@@ -81,6 +82,8 @@ class Domain:
 
     def public(self, expr: sp.Expr) -> sp.Expr:
         """A formula in plain symbols: `d`, the entry and the user's names."""
+        if bits(expr) > _MOST_PRINTED:
+            raise TooLarge(f"The formula holds a number of more than {_MOST_PRINTED:,} bits.")
         names, expr = dict(self._public), self._flattened(expr)
         for entry, size in zip(self.entries, self.problem.model.shape, strict=True):
             names[Divides(size, entry)] = Divides(0, names[entry])
@@ -173,8 +176,7 @@ class Domain:
 def power(base: sp.Expr, exponent: sp.Expr, guards: list[sp.Basic]) -> sp.Expr:
     """A real power, with what it needs to be defined."""
     if exponent.is_number:
-        sizes = (max(abs(n.p), n.q).bit_length() for n in base.atoms(sp.Rational))
-        if abs(exponent) * max(sizes, default=1) > MOST_BITS:
+        if abs(exponent) * bits(base) > MOST_BITS:
             raise TooLarge(f"A power has more than {MOST_BITS:,} bits.")
     if not exponent.is_nonnegative:
         require(sp.Ne(base, 0) | sp.Ge(exponent, 0), guards)

@@ -55,7 +55,7 @@ def random_atom(ring: Ring, declared: str, name: str, is_family: bool) -> Atom |
         raise Unsupported(f"The draw {type(draw).__name__} is not one whose moments are derived.")
     period = {"bipolar": 2, "phasor": 0, "levels": problem.model.levels or 0}.get(kind, APERIODIC)
     skewed = kind == "gaussian" or (draw is not None and not is_symmetric(draw))
-    ring.symmetry[name] = 1 if skewed else 2 if period == APERIODIC else period
+    ring.symmetry[name] = period if period != APERIODIC else 1 if skewed else 2
     if kind == "gaussian":
         for base in (mean_of(name), variance_of(name)):
             ring.weights[base.name] = lambda *at, base=base: base[at]

@@ -10,6 +10,7 @@ from hdcalgebra.models import m
 from hdcalgebra.moments.functions import AtLeast
 
 MOST_TERMS = 5_000
+MOST_POWER = 256
 MOST_FACTORED = 40
 
 
@@ -24,6 +25,8 @@ def _term_count(expr: sp.Expr) -> int:
     """A bound on the number of terms that multiplying out makes."""
     if expr.is_Pow and expr.exp.is_Rational:
         terms = _term_count(expr.base)
+        if terms > 1 and expr.exp > MOST_POWER:
+            raise TooLarge(f"A power above {MOST_POWER} of a sum is not multiplied out.")
         count = math.comb(terms + int(abs(expr.exp)) - 1, terms - 1) if abs(expr.exp) >= 1 else 1
     elif expr.is_Add or expr.is_Mul:
         counts = list(map(_term_count, expr.args))

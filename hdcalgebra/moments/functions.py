@@ -12,8 +12,11 @@ from typing import Any
 
 import sympy as sp
 
+from hdcalgebra.language.integers import MOST_BITS
+
 D = sp.Symbol("d")
-MOST_TERMS = 100_000  # of a sum that adds itself up; `doit` adds a longer one
+MOST_TERMS = 100_000  # of a sum over arrays that adds itself up; `doit` adds a longer one
+MOST_ADDED = 10_000  # of a sum of numbers
 MOST_WRITTEN = 64  # where the terms are still symbolic
 
 
@@ -144,6 +147,11 @@ def _sides(difference: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return difference + right, right
 
 
+def bits(expr: sp.Basic) -> int:
+    """The length of the longest numerator or denominator."""
+    return max((max(abs(n.p), n.q).bit_length() for n in expr.atoms(sp.Rational)), default=1)
+
+
 def summation_depth(expr: sp.Basic) -> int:
     """The largest number of summation indices around any part."""
     own = len(expr.limits) if isinstance(expr, sp.Sum) else 0
@@ -158,14 +166,19 @@ class RangeSum(sp.Sum):
         *inner, (index, low, high) = total.limits
         if not (low.is_Integer and high.is_Integer):
             return total
-        is_numeric = total.has(sp.Indexed) or not total.free_symbols
-        if max(high - low, 0) ** summation_depth(total) > (
-            MOST_TERMS if is_numeric else MOST_WRITTEN
-        ):
+        has_arrays = total.has(sp.Indexed)
+        most = MOST_TERMS if has_arrays else MOST_WRITTEN if total.free_symbols else MOST_ADDED
+        if max(high - low, 0) ** summation_depth(total) > most:
             return total
-        points = ({index: sp.Integer(value)} for value in range(low, high + 1))
-        terms = (sp.Tuple(total.function, *inner).xreplace(point) for point in points)
-        return sp.Add(*(cls(*term) if inner else term[0] for term in terms))
+        number, others = sp.S.Zero, []
+        for value in range(low, high + 1):
+            term = sp.Tuple(total.function, *inner).xreplace({index: sp.Integer(value)})
+            part = cls(*term) if inner else term[0]
+            if not part.is_Rational:
+                others.append(part)
+            elif bits(number := number + part) > MOST_BITS:
+                return total
+        return sp.Add(number, *others)
 
 
 def evaluate(expr: sp.Basic, values: Mapping[str, Any]) -> Any:

@@ -86,6 +86,9 @@ def test_at_checks_its_values(values, message):
         ("E(dot(x, y)**40)", "MAP", None, hdc.TooLarge, "budget"),
         ("E(x**1000000)", "HRR", None, hdc.TooLarge, "power above"),
         ("E(dot(x, x)) * d**(10**9)", "HRR", None, hdc.TooLarge, "bits"),
+        ("Var(2**9000 * dot(x, y))", "HRR", None, hdc.TooLarge, "bits"),
+        ("E(bind(v[j] for j in range(10**9))**2)", "MAP-C", None, hdc.TooLarge, "bits"),
+        ("(Var(dot(x, y)) + 1)**4000", "HRR", None, hdc.TooLarge, "power above"),
         ("E(dot(x, x)) / (d - d)", "HRR", None, hdc.Undefined, "division by zero"),
     ],
 )

@@ -51,6 +51,13 @@ def test_a_written_out_record_equals_the_symbolic_one():
     assert written.at(d=10) == hdc.derive(f"Var({RECORD})", "HRR").at(d=10, n=50)
 
 
+def test_the_cosine_of_a_written_out_record_of_signs():
+    pairs = " + ".join(f"k{j} * v{j}" for j in range(50))
+    written = hdc.derive(f"Var(cos(unbind({pairs}, k0), v0))", "MAP")
+    symbolic = hdc.derive(f"Var({RECORD.replace('dot', 'cos')})", "MAP")
+    assert written.at(d=1000) == symbolic.at(d=1000, n=50)
+
+
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 7, 10, 101])
 def test_distance_from_a_majority_to_a_member(n):
     # The member's bit is lost if it is 1 and no majority has it, or 0 and a majority is against.

@@ -79,6 +79,11 @@ def test_one_vector_permuted_along_a_range_is_refused():
         hdc.derive("Var(dot(sum(permute(x, j, by=P) for j in range(3)), y))", "MAP")
 
 
+def test_a_sum_with_huge_denominators_stays_a_sum():
+    result = hdc.derive("Var(dot(sum(v[j] / (j + 1) for j in range(90000)), x))", "HRR")
+    assert float(result.at(d=1)) == pytest.approx(np.pi**2 / 6 - 1 / 90000)
+
+
 def test_the_cosine_of_a_majority_with_its_sum():
     # Six standard errors: a false alarm on one seed in 500 million.
     total = np.random.default_rng(0).choice([-1, 1], (5, 4_000, 200)).sum(0)
