@@ -75,6 +75,7 @@ class Arithmetic:
         if (atom, r) in self.values:
             return self.values[atom, r]
         goal, facts = self.goal, self.goal.atoms[atom]
+        require(facts.is_real, "an atom is not real")
         value = self.values[atom, r] = self.fresh(r == 1 and facts.values == "whole")
         if r > 1:
             whole = self.root(atom, 1)
@@ -140,8 +141,10 @@ class Arithmetic:
         goal, variables = self.goal, [v for form in index for v, _ in form]
         if leaf < 0 and min(variables, default=MOST_AXES) >= MOST_AXES:
             return [(value == 1) == self.divides(goal.sizes[~leaf], goal.offset(index[0]))]
-        if goal.atoms[leaf].key[0] == "sign" and min(variables, default=0) >= 0:
-            return [(value == 1) == (self.poly(goal.at(goal.atoms[leaf].key[1], index)) >= 0)]
+        kind, *key = goal.atoms[leaf].key
+        if kind in ("sign", "reciprocal") and min(variables, default=0) >= 0:
+            inner = self.poly(goal.at(key[0], index))
+            return [(value == 1) == (inner >= 0) if kind == "sign" else value * inner == 1]
         return []
 
     def divides(self, size: Poly, p: Poly) -> Any:

@@ -121,8 +121,19 @@ class Functions(Moves):
         if not keys:
             return self.power(p, -1)
         if len(p) == 1 and all(key[0] == "net" and not self.sizes_in(key[1]) for key in keys):
-            return self.repeated(p, -1)
+            return self.mapped(self.repeated(p, -1), self.without_double_reciprocal)
         return self.by_entry("reciprocal", p, values="real" if self.is_real(p) else "complex")
+
+    def without_double_reciprocal(self, atom: int, e: Number) -> Poly:
+        match self.atoms[atom].key:
+            case "net", ((leaf, 1, index),) if e < 0 and e.denominator == 1:
+                kind, *key = self.atoms[leaf].key
+                if kind == "reciprocal":
+                    return self.repeated(self.at(key[0], index), -int(e))
+                if kind == "moved":
+                    inner = self.without_double_reciprocal(key[2].atom, e)
+                    return self.at(self.move(key[0], key[1], inner), index)
+        return self.term((atom, e))
 
     def phase(self, base: Poly, exponent: Poly) -> Poly:
         """exp(i angle exponent), for the principal angle of each entry of a unit vector."""

@@ -90,7 +90,8 @@ class Goal(Entries):
             return False
         if relation == "<":
             self.not_zero.update(q for q, e in self.factors(p)[1] if e > 0)
-        return self.assume_not_negative(p - ONE if relation == "<" and self.is_whole(p) else p)
+        p = p - ONE if relation == "<" and self.is_whole(p) else p
+        return (self.assume_zero if self.is_not_negative(p * -1) else self.assume_not_negative)(p)
 
     def assume_not_negative(self, p: Poly) -> bool:
         if self.is_positive(p * -1):

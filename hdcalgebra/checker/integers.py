@@ -94,6 +94,8 @@ class Integers(Scalars):
         if self.least(rest + b) >= 0 and self.least(rest * -1) >= 1:
             return quotient - ONE
         atom = self.atom(("floor", rest, b), values="whole")
+        if self.least(b) > 0:
+            self.not_negative.add(primitive(rest - self.multiply(b, self.term((atom, 1))))[1])
         if self.least(rest) >= 0 and self.least(b) > 0:
             self.bounds[atom, 1] = max(self.bound(atom) or 0, 0)
         return quotient + self.term((atom, 1))

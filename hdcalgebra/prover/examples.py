@@ -17,6 +17,7 @@ from hdcalgebra.prover.search import Search
 from hdcalgebra.prover.trials import Example, Trials
 
 _EARLY = 5  # the number of dimensions that are tried before any long search for a proof
+_NEXT = 20
 _ROWS, _MANY_ROWS = 192, 8_192
 _MOST_SPECIAL_PROOFS, _SPECIAL_WORK = 12, 100_000
 
@@ -41,7 +42,7 @@ class Examples:
             for fixed in settings(self.problem, d, most):
                 if time.thread_time() > self.deadline:
                     return
-                yield Trials(self.problem, d, fixed)
+                yield Trials(self.problem, d, fixed, self.deadline)
 
     def early(self) -> Example | None:
         found = self.first(self.each(self.early_dimensions, 40), _ROWS)
@@ -53,9 +54,10 @@ class Examples:
         early = self.early_dimensions
         later = later_dimensions(self.problem, early[-1] + 1)
         return (
-            self.first(self.each(early[:2], 6), _MANY_ROWS)
+            self.first(self.each(later[:_NEXT], 10), 24)
+            or self.first(self.each(early[:2], 4), _MANY_ROWS)
             or self.first(self.each(early[:2], 200), 24)
-            or self.first(self.each(later, 14), 24)
+            or self.first(self.each(later[_NEXT:], 8), 24)
             or self.first(self.solved(), _ROWS)
             or self.first(self.each(early[:3], 2), 4, blind=True)
         )
@@ -68,7 +70,7 @@ class Examples:
                 point = solved_point(problem, problem.given, more)
                 if point and (d := point.pop("d")) <= LARGEST_DIMENSION:
                     for fixed in settings(replace(problem, given=None), d, 2):
-                        yield Trials(problem, d, fixed | point)
+                        yield Trials(problem, d, fixed | point, self.deadline)
 
     def first(self, points: Iterable[Trials], rows: int, blind: bool = False) -> Example | None:
         for trials in points:

@@ -12,7 +12,7 @@ from hdcalgebra.errors import Undefined, Unsupported
 from hdcalgebra.language import Node, Problem, walk
 from hdcalgebra.language.integers import holds
 
-LARGEST_DIMENSION = 100_000
+LARGEST_DIMENSION, _LARGEST_EXPONENT = 100_000, 24
 _MOST_CONSTANTS, _MOST_SCANNED, _FAMILY_LENGTH = 12, 600, 64
 
 
@@ -108,6 +108,9 @@ def _choices(
     else:
         values = [1, 0, 2, -1, 3, -2, d, d // 2, *range(4, min(d, 9)), d + 1, -3, -d, 2 * d]
         values += [*notable, *(-n for n in notable)]
+    exponents = (term.args[1] for term in walk(*problem.sides) if term.op == "power")
+    if any(term.value == name for term in walk(*exponents)):
+        values = [value for value in values if abs(value) <= _LARGEST_EXPONENT]
     if name in problem.families:
         return [tuple(rng.choices(values[: 2 + k], k=_FAMILY_LENGTH)) for k in range(8)]
     return list(dict.fromkeys(values))

@@ -1,6 +1,7 @@
 """Tries a claim on many small vectors at once. Floats only point the way: examples are exact."""
 
 import math
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ Picks = dict[str, Array]  # for each name, places in its pool, with one row for 
 _TOLERANCE = 1e-9
 _MOST_EXACT_WORK, _MOST_FLOAT_WORK = 1_500_000, 4_000_000
 _MOST_SHRUNK = 160
+_GRACE = 1.5  # seconds past the deadline in which an example may still be confirmed
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,30 @@ class Example:
 
 
 @dataclass(frozen=True)
+class _Timed(Evaluator):
+    deadline: float = math.inf
+
+    def check_time(self) -> None:
+        if time.thread_time() > self.deadline:
+            raise TooLarge("its time ran out")
+
+    def compute(self, term: Node) -> Array:
+        self.check_time()
+        return super().compute(term)
+
+    def bind(self, x: Array, y: Array) -> Array:
+        self.check_time()
+        return super().bind(x, y)
+
+
+@dataclass(frozen=True)
 class Trials:
     """A claim at one dimension, with its integers and permutations fixed."""
 
     problem: Problem
     d: int
     fixed: Mapping[str, Any]
+    deadline: float  # in this thread's processor time
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -93,7 +113,9 @@ class Trials:
     def screen(self, picks: Picks) -> tuple[Array, Array]:
         """For each row: whether it seems to count, and whether its sides seem to differ."""
         floats = {name: self.pools[name].floats[places] for name, places in picks.items()}
-        evaluator = Evaluator(self.problem, {**self.fixed, **floats}, self.d, FLOATS)
+        evaluator = _Timed(
+            self.problem, {**self.fixed, **floats}, self.d, FLOATS, {}, self.deadline
+        )
         rows = len(next(iter(picks.values()), [0]))
         with np.errstate(all="ignore"):
             try:
@@ -121,7 +143,8 @@ class Trials:
                 for place in np.ndindex(places.shape)
                 for simpler in range(min(places[place], 3))
             ]
-            if not changes or len(changes) * self.work > _MOST_FLOAT_WORK:
+            late = time.thread_time() > self.deadline - _GRACE / 3
+            if late or not changes or len(changes) * self.work > _MOST_FLOAT_WORK:
                 break
             batch = {name: np.repeat(p[None], len(changes), axis=0) for name, p in row.items()}
             for k, (name, place, simpler) in enumerate(changes):
@@ -138,7 +161,9 @@ class Trials:
             raise TooLarge(f"d = {self.d:,} is too large to evaluate exactly")
         problem = self.problem
         exact = {name: self.pools[name].exact[places] for name, places in row.items()}
-        evaluator = Evaluator(problem, {**self.fixed, **exact}, self.d, EXACT)
+        evaluator = _Timed(
+            problem, {**self.fixed, **exact}, self.d, EXACT, {}, self.deadline + _GRACE
+        )
         try:
             if not _met(problem.given, evaluator):
                 return None

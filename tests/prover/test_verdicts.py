@@ -1,0 +1,123 @@
+import functools
+import json
+
+import pytest
+import sympy
+
+import hdcalgebra as hdc
+from hdcalgebra.prover import deciding
+
+from .claims import FALSE, TRUE
+
+NAMES = [f"x{k}" for k in range(101)]
+
+
+@pytest.mark.parametrize("row", TRUE, ids=str)
+def test_a_true_claim_is_proved_told_and_replayed(row):
+    verdict = row.prove()
+    assert verdict.status == "proved", verdict.reason
+    assert verdict.steps and verdict.markdown().count("$") % 2 == 0
+    (replayed,) = hdc.verify(json.loads(json.dumps(verdict.to_json())))
+    assert replayed.statement == verdict.statement
+
+
+@pytest.mark.parametrize("row", FALSE, ids=str)
+def test_a_false_claim_is_refuted(row):
+    verdict = row.prove()
+    assert verdict.status == "refuted", verdict.reason
+    assert set(verdict.counterexample) == {"d", *row.problem.kinds}
+    assert verdict.left != verdict.right or "for all vectors" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "smallest"),
+    [
+        ("permute(x, 12) == x", 5),
+        ("permute(x, 720720) == x", 17),
+        ("permute(x, 232792560) == x", 23),
+        ("permute(x, 60, by=P) == x", 7),
+        ("permute(x, d // 1000) == x", 1000),
+        ("x + y / 10**30 == x", 1),
+    ],
+)
+def test_a_late_failure_is_found_where_it_starts(claim, smallest):
+    assert hdc.prove(claim, "MAP").counterexample["d"] == smallest
+
+
+def test_counterexamples_are_exact_and_stored_as_the_model_stores_them():
+    bits = hdc.prove("x * y == x", "BSC")
+    assert (bits.counterexample, bits.left, bits.right) == ({"d": 1, "x": [0], "y": [1]}, [1], [0])
+    roots = hdc.prove("x * y == y * x", "VTB")
+    assert sympy.sqrt(2) in roots.left + roots.right
+    assert "sqrt(2)" in json.dumps(roots.to_json())
+
+
+@pytest.mark.parametrize(
+    ("claim", "model", "given"),
+    [
+        ("normalize(x - x) == x", "MAP", None),
+        ("x / (d - d) == x", "HRR", None),
+        ("x == x", "MAP", "d < 1"),
+        ("x * y == y * x", "VTB", "d == 2"),
+        ("x * y == y * x", "MAP", "d % 2 == 0 and d % 4 == 1"),
+        ("x / (d - 1) == y", "MAP", "d == 1"),
+    ],
+)
+def test_a_claim_about_nothing_is_an_error(claim, model, given):
+    with pytest.raises(hdc.Undefined):
+        hdc.prove(claim, model, given=given)
+
+
+def large_claims():
+    record = [f"k{j} * v{j}" for j in range(1000)]
+    halves = ", ".join(NAMES[:50]), ", ".join(NAMES[50:100])
+    chain = functools.reduce(lambda right, x: f"{x} * ({right})", NAMES[:30][::-1])
+    yield f"({' + '.join(record)}) * z == {' + '.join(f'{p} * z' for p in record[::-1])}", "MAP", 1
+    yield f"unbind({' + '.join(record)}, k0) == v0", "HRR", 0
+    yield "x**50 == x**20 * x**30", "HRR", 1
+    yield (
+        f"path({', '.join(halves)}) == path({halves[0]}) * permute(path({halves[1]}), 50)",
+        "MAP",
+        1,
+    )
+    for n in (100, 101):
+        bound = ", ".join(f"z * {x}" for x in NAMES[:n])
+        yield f"z * bundle({', '.join(NAMES[:n])}) == bundle({bound})", "BSC", n % 2
+    yield f"{' * '.join(NAMES[:30])} == {chain}", "TVTB", 1
+    yield f"{' * '.join(NAMES[:30])} == {chain}", "VTB", 0
+
+
+@pytest.mark.parametrize(
+    ("claim", "model", "holds"), [*large_claims()], ids=lambda part: str(part)[:24]
+)
+def test_large_claims_are_decided_and_shown_briefly(claim, model, holds):
+    verdict = hdc.prove(claim, model)
+    assert verdict.status == ("proved" if holds else "refuted")
+    assert len(str(verdict)) < 6_000
+
+
+def test_a_claim_past_the_budget_is_unknown_and_says_what_was_tested(monkeypatch):
+    monkeypatch.setattr(deciding, "MOST_WORK", 50_000)
+    monkeypatch.setattr(deciding, "SECONDS_FOR_EXAMPLES", 0.3)
+    sums = [f"({x} + y{x})" for x in NAMES[:30]]
+    verdict = hdc.prove(f"{' * '.join(sums)} == {' * '.join(sums[::-1])}", "MAP-C")
+    assert verdict.status == "unknown" and not verdict and verdict.certificate is None
+    assert "budget of 50,000" in verdict.reason and "proves nothing" in verdict.reason
+
+
+def test_the_derivation_names_the_substitution():
+    steps = hdc.prove("x * y == y * x", "HRR").steps
+    assert any("j → i - j" in step for step in steps)
+    assert steps[-1].endswith("Σ_j x[j] y[i - j]")
+
+
+def test_a_verdict_cannot_be_proved_without_a_theorem_of_its_claim():
+    true, false = hdc.prove("x * y == y * x", "HRR"), hdc.prove("x * y == x", "HRR")
+    for theorem in (None, true.theorem):
+        with pytest.raises(ValueError, match="theorem"):
+            hdc.Verdict("proved", false.problem, theorem=theorem)
+
+
+def test_a_term_is_not_a_claim():
+    with pytest.raises(hdc.InputError, match="left == right"):
+        hdc.prove("x * y", "HRR")
