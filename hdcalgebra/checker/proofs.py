@@ -10,7 +10,7 @@ from hdcalgebra.checker.witnesses import Witnessed
 from hdcalgebra.errors import TooLarge, Undefined, Unsupported
 from hdcalgebra.language import Problem
 
-MOST_WORK = 3_000_000
+MOST_WORK = 1_500_000
 STEPS = ("normal_form", "entries", "values", "residues", "witness", "solver")
 Step = Sequence[Any]
 T = TypeVar("T")
