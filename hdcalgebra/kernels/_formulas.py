@@ -17,7 +17,8 @@ def _parameters(name: str, value: Any, *fields: str) -> tuple[Any, ...]:
     """The arrays of a distribution, which must all have one shape."""
     kind = "GaussianHV(mu, var)" if "mu" in fields else "DirichletHV(alpha)"
     found = all(hasattr(value, field) for field in fields)
-    _require(found, f"{name} must be a {kind}, got {type(value).__name__}")
+    given = "an array" if isinstance(value, Array) else type(value).__name__
+    _require(found, f"{name} must be a {kind}, got {given}")
     arrays = tuple(getattr(value, field) for field in fields)
     expected, actual = jnp.shape(arrays[0]), jnp.shape(arrays[-1])
     _require(expected == actual, f"{name}.{fields[-1]} must have shape {expected}, got {actual}")

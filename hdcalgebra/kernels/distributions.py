@@ -1,5 +1,6 @@
 """Hypervectors that are distributions: frozen pytrees whose last axis is the dimension."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
@@ -8,7 +9,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from hdcalgebra.kernels._support import _dimension, _precision, _real, _require
+from hdcalgebra.errors import InputError
+from hdcalgebra.kernels._support import _count, _dimension, _precision, _real, _require
 
 _T = TypeVar("_T")
 
@@ -30,21 +32,35 @@ def _pytree(cls: type[_T]) -> type[_T]:
 
 
 def _arrays(**values: ArrayLike) -> list[Array]:
-    dtype = _precision(*values.values())
-    return [_real(name, jnp.asarray(value), dtype) for name, value in values.items()]
+    arrays = {}
+    for name, value in values.items():
+        try:
+            arrays[name] = jnp.asarray(value)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{name} must be an array of numbers, got {value!r:.80}") from None
+    dtype = _precision(*jax.tree.leaves(list(values.values())))
+    return [_real(name, array, dtype) for name, array in arrays.items()]
+
+
+def _draws(key: Array, shape: int | tuple[int, ...]) -> tuple[int, ...]:
+    """The first axes of a sample."""
+    _require(hasattr(key, "dtype"), f"key must come from jax.random.key(seed), got {key!r:.80}")
+    sizes = tuple(_count("shape", n) for n in (shape if isinstance(shape, Sequence) else (shape,)))
+    _require(min(sizes, default=0) >= 0, f"shape must not be negative, got {shape}")
+    return sizes
 
 
 def _refuse(wrong: Array, rule: str, values: Array) -> None:
     """Check values where they are known. Under a trace they are not, and a check costs a copy."""
     found = jnp.any(wrong)
     if not isinstance(found, jax.core.Tracer) and found:
-        _require(False, f"{rule}, got {jnp.nanmin(jax.lax.stop_gradient(values))}")
+        raise InputError(f"{rule}, got {jnp.nanmin(jax.lax.stop_gradient(values))}")
 
 
 @_pytree
 @dataclass(frozen=True, eq=False, init=False)
 class GaussianHV:
-    """Independent normal entries. `mu` has shape (..., d); `var` has the same, or is one number."""
+    """Independent normal entries. `mu` has shape (..., d); `var` broadcasts to that shape."""
 
     mu: Array
     var: Array
@@ -52,17 +68,20 @@ class GaussianHV:
     def __init__(self, mu: ArrayLike, var: ArrayLike) -> None:
         mu, var = _arrays(mu=mu, var=var)
         _dimension(mu=mu)
-        _require(var.shape in ((), mu.shape), f"var must have shape {mu.shape}, got {var.shape}")
+        axes = zip(reversed(var.shape), reversed(mu.shape), strict=False)
+        fits = var.ndim <= mu.ndim and all(n in (1, full) for n, full in axes)
+        _require(fits, f"var must have shape {mu.shape}, got {var.shape}")
         _refuse(var < 0, "var must not be negative", var)
-        vars(self).update(mu=mu, var=var if var.ndim else jnp.full_like(mu, var))
+        vars(self).update(mu=mu, var=var if var.shape == mu.shape else jnp.full_like(mu, var))
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The batch axes and then d."""
         return self.mu.shape
 
-    def sample(self, key: Array, shape: tuple[int, ...] = ()) -> Array:
+    def sample(self, key: Array, shape: int | tuple[int, ...] = ()) -> Array:
         """Draws `mu + sqrt(var) * eps`, differentiable in both, with `shape` as new first axes."""
+        shape = _draws(key, shape)
         eps = jax.random.normal(key, (*shape, *self.shape), self.mu.dtype)
         first = tuple(range(len(shape)))
         return jnp.expand_dims(self.mu, first) + jnp.expand_dims(jnp.sqrt(self.var), first) * eps
@@ -86,7 +105,7 @@ class DirichletHV:
         """The batch axes and then d."""
         return self.alpha.shape
 
-    def sample(self, key: Array, shape: tuple[int, ...] = ()) -> Array:
+    def sample(self, key: Array, shape: int | tuple[int, ...] = ()) -> Array:
         """Draws, differentiable in `alpha` by implicit reparameterisation."""
-        alpha = jnp.broadcast_to(self.alpha, (*shape, *self.shape))
+        alpha = jnp.broadcast_to(self.alpha, (*_draws(key, shape), *self.shape))
         return jax.random.dirichlet(key, alpha, dtype=alpha.dtype)

@@ -75,8 +75,9 @@ def bundle_gaussian(vectors: GaussianHV, normalize: bool = False) -> GaussianHV:
     """The sum of independent members (..., n, d), exactly.
 
     With `normalize`, the moments of the sum at unit length. That is an approximation, by the
-    delta method, and NaN outside its range: it needs d >= 50 or small noise, and no entry whose
-    variance is over 2% of the expected squared norm.
+    delta method, and NaN outside its range: it needs d > 100 or small noise, and no entry whose
+    variance is over 2% of the expected squared norm. In float32 that squared norm must lie
+    between 1e-9 and 1e15.
     """
     total = GaussianHV(*_bundle(vectors))
     return GaussianHV(*_normalize(total)) if normalize else total
@@ -93,7 +94,8 @@ def inverse_gaussian(x: GaussianHV) -> GaussianHV:
     """The reciprocal of each entry of x (..., d), by the delta method.
 
     The expansion is formal, since the reciprocal of a Gaussian has no true moments. An entry is
-    NaN unless var <= mu**2 / 200. unbind_gaussian is exact.
+    NaN unless var <= mu**2 / 200 and, in float32, 1e-9 < |mu| < 1e15. To unbind exactly, use
+    unbind_gaussian.
     """
     return GaussianHV(*_reciprocal(x))
 
@@ -105,8 +107,9 @@ def similarity_gaussian(
     normalize: bool = True,
 ) -> tuple[Array, Array]:
     """The mean and the variance of `cos(x, y)`, for vectors (..., d). That is an approximation, by
-    the delta method, and NaN outside its range: it needs d >= 50 or small noise, and no entry
-    whose variance is over 2% of the expected squared norm.
+    the delta method, and NaN outside its range: it needs d > 100 or small noise, and no entry
+    whose variance is over 2% of the expected squared norm. In float32 that squared norm must
+    lie between 1e-9 and 1e15.
 
     Without `normalize`, those of `dot(x, y)`, which are exact.
 
@@ -420,8 +423,9 @@ def _normalize(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     This is an approximation, by the delta method. It holds while the next term of the
     variance's expansion is at most 4% of the first, and no entry's variance is over 2% of an
     expected squared norm under a root or quotient. For a norm with even variances that means d
-    >= 50 or small noise; for a reciprocal, var <= mu**2 / 200. Outside that range the result is
-    NaN.
+    > 100 or small noise; for a reciprocal, var <= mu**2 / 200. Outside that range the result is
+    NaN, as it is in float32 unless the mean of each such squared norm or divisor has a size
+    between 1e-9 and 1e15.
     """
     mu_x, var_x = _parameters("x", x, "mu", "var")
     d, batch = _shapes(d, x=(mu_x, ("d",)))
@@ -433,46 +437,53 @@ def _normalize(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     shared = centre[..., None]
     derivative = -1 / (2 * jnp.sqrt(centre))
     shared_2 = derivative[..., None]
+    inverse = 1 / centre
+    shared_3 = inverse[..., None]
     covariance = 2 * mu_x * var_x
-    relative = covariance / shared
-    shared_3 = relative * shared_2
-    shared_4 = jnp.sum(var_x**2, -1)
-    shared_5 = mu_x**2 * var_x
-    covariance_2 = 2 * shared_4 + 4 * jnp.sum(shared_5, -1)
-    relative_2 = covariance_2 / centre**2
-    shared_6 = relative_2[..., None]
+    scaled = covariance * shared_3
+    shared_4 = scaled * shared_2
+    shared_5 = jnp.sum(var_x**2, -1)
+    shared_6 = mu_x**2 * var_x
+    covariance_2 = 2 * shared_5 + 4 * jnp.sum(shared_6, -1)
+    scaled_2 = covariance_2 * inverse
+    relative = inverse * scaled_2
+    shared_7 = relative[..., None]
     derivative_2 = 3 * mu_x / (4 * jnp.sqrt(shared))
-    estimate = derivative_2 * shared_6 / 2 + mu_x / jnp.sqrt(shared) + shared_3
-    slope = -mu_x / (2 * shared ** (3 / 2))
-    slope_2 = 1 / jnp.sqrt(centre)
-    shared_7 = slope_2[..., None]
+    estimate = derivative_2 * shared_7 / 2 + mu_x / jnp.sqrt(shared) + shared_4
+    derivative_3 = -mu_x / (2 * jnp.sqrt(shared))
+    slope = derivative_3 * shared_3
+    derivative_4 = 1 / jnp.sqrt(centre)
+    shared_8 = derivative_4[..., None]
     variance = (
-        2 * slope**2 * shared_4[..., None]
-        + 4 * slope**2 * _others(shared_5)
-        + var_x * (2 * mu_x * slope + shared_7) ** 2
+        2 * slope**2 * shared_5[..., None]
+        + 4 * slope**2 * _others(shared_6)
+        + var_x * (2 * mu_x * slope + shared_8) ** 2
     )
-    bend = derivative_2 * shared_6 + shared_3
-    bend_2 = derivative * relative_2
-    bend_3 = derivative_2 * relative + shared_2 * var_x
-    derivative_3 = 3 / (4 * jnp.sqrt(centre))
-    third = derivative_3 * relative_2
-    shared_8 = third[..., None]
-    derivative_4 = -mu_x / (2 * jnp.sqrt(shared))
-    derivative_5 = -15 * mu_x / (8 * jnp.sqrt(shared))
-    third_2 = derivative_5 * shared_6 + 2 * relative * derivative_3[..., None]
+    bend = derivative_2 * shared_7 + shared_4
+    bend_2 = derivative * relative
+    bend_3 = derivative_2 * scaled + shared_2 * var_x
+    derivative_5 = 3 / (4 * jnp.sqrt(centre))
+    third = derivative_5 * relative
+    shared_9 = third[..., None]
+    derivative_6 = -15 * mu_x / (8 * jnp.sqrt(shared))
+    third_2 = derivative_6 * shared_7 + 2 * scaled * derivative_5[..., None]
     next_term = (
         bend**2 / 2
         + bend_3 * bend_2[..., None]
-        + shared_3**2 / 2
+        + shared_4**2 / 2
         + jnp.abs(
-            derivative_4 * relative * shared_8
-            + derivative_4 * shared_6 * third_2
-            + relative * shared_7 * third_2
-            + shared_7 * shared_8 * var_x
+            derivative_3 * scaled * shared_9
+            + derivative_3 * shared_7 * third_2
+            + scaled * shared_8 * third_2
+            + shared_8 * shared_9 * var_x
         )
     )
-    in_range = (next_term - variance / 25 <= 0) & jnp.all(
-        -shared / 50 + var_x <= 0, (-1,), keepdims=True
+    shared_10 = jnp.abs(shared)
+    in_range = (
+        (next_term - variance / 25 <= 0)
+        & (-shared_10 + (jnp.finfo(dtype).tiny ** 0.25)[..., None] <= 0)
+        & (shared_10 - (jnp.finfo(dtype).max ** 0.4)[..., None] <= 0)
+        & jnp.all(-shared / 50 + var_x <= 0, (-1,), keepdims=True)
     )
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
     mean = estimate * within
@@ -506,8 +517,9 @@ def _reciprocal(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     This is an approximation, by the delta method. It holds while the next term of the
     variance's expansion is at most 4% of the first, and no entry's variance is over 2% of an
     expected squared norm under a root or quotient. For a norm with even variances that means d
-    >= 50 or small noise; for a reciprocal, var <= mu**2 / 200. Outside that range the result is
-    NaN.
+    > 100 or small noise; for a reciprocal, var <= mu**2 / 200. Outside that range the result is
+    NaN, as it is in float32 unless the mean of each such squared norm or divisor has a size
+    between 1e-9 and 1e15.
 
     The expansion is formal: the reciprocal of a Gaussian has no true mean or variance. It
     describes the draws that stay away from zero.
@@ -518,17 +530,24 @@ def _reciprocal(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     mu_x = _real("x", mu_x, dtype)
     var_x = _real("x", var_x, dtype)
     var_x = jnp.where(var_x >= 0, var_x, math.nan)
-    derivative = 2 / mu_x
-    relative = var_x / mu_x**2
-    estimate = derivative * relative / 2 + 1 / mu_x
-    slope = -1 / mu_x**2
-    variance = slope**2 * var_x
+    inverse = 1 / mu_x
+    derivative = 2 * inverse
+    scaled = inverse * var_x
+    relative = inverse * scaled
+    estimate = derivative * relative / 2 + inverse
+    derivative_2 = -inverse
+    variance = derivative_2**2 * relative
     bend = derivative * relative
-    derivative_2 = -1 / mu_x
-    derivative_3 = -6 / mu_x
+    derivative_3 = -6 * inverse
     third = derivative_3 * relative
     next_term = bend**2 / 2 + jnp.abs(derivative_2 * relative * third)
-    in_range = next_term - variance / 25 <= 0
+    shared = jnp.abs(mu_x)
+    in_range = (
+        (next_term - variance / 25 <= 0)
+        & (500 * derivative_2**2 * relative * jnp.finfo(dtype).eps[..., None] - variance <= 0)
+        & (-shared + (jnp.finfo(dtype).tiny ** 0.25)[..., None] <= 0)
+        & (shared - (jnp.finfo(dtype).max ** 0.4)[..., None] <= 0)
+    )
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
     mean = estimate * within
     variance_2 = variance * within
@@ -570,8 +589,9 @@ def _cosine(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     This is an approximation, by the delta method. It holds while the next term of the
     variance's expansion is at most 4% of the first, and no entry's variance is over 2% of an
     expected squared norm under a root or quotient. For a norm with even variances that means d
-    >= 50 or small noise; for a reciprocal, var <= mu**2 / 200. Outside that range the result is
-    NaN.
+    > 100 or small noise; for a reciprocal, var <= mu**2 / 200. Outside that range the result is
+    NaN, as it is in float32 unless the mean of each such squared norm or divisor has a size
+    between 1e-9 and 1e15.
     """
     mu_x, var_x = _parameters("x", x, "mu", "var")
     mu_y, var_y = _parameters("y", y, "mu", "var")
@@ -586,66 +606,70 @@ def _cosine(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     centre = jnp.sum(mu_x**2, -1) + jnp.sum(var_x, -1)
     centre_2 = jnp.sum(mu_y**2, -1) + jnp.sum(var_y, -1)
     derivative = -1 / (2 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    dot = _inner((2 * mu_x * var_x, mu_y))
-    relative = dot / centre
-    shared = derivative * relative
-    dot_2 = _inner((2 * mu_x, mu_y * var_y))
-    relative_2 = dot_2 / centre_2
-    shared_2 = derivative * relative_2
+    dot = _inner((2 * mu_x, mu_y * var_y))
+    inverse = 1 / centre_2
+    scaled = dot * inverse
+    shared = derivative * scaled
+    dot_2 = _inner((2 * mu_x * var_x, mu_y))
+    inverse_2 = 1 / centre
+    scaled_2 = dot_2 * inverse_2
+    shared_2 = derivative * scaled_2
     dot_3 = _inner((mu_x, mu_y))
     derivative_2 = 3 * dot_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
     shared_3 = jnp.sum(var_x**2, -1)
     covariance = 2 * shared_3 + 4 * jnp.sum(mu_x**2 * var_x, -1)
-    relative_3 = covariance / centre**2
+    scaled_3 = covariance * inverse_2
+    relative = inverse_2 * scaled_3
     shared_4 = jnp.sum(var_y**2, -1)
     covariance_2 = 2 * shared_4 + 4 * jnp.sum(mu_y**2 * var_y, -1)
-    relative_4 = covariance_2 / centre_2**2
+    scaled_4 = covariance_2 * inverse
+    relative_2 = inverse * scaled_4
     estimate = (
-        derivative_2 * relative_3 / 2
-        + derivative_2 * relative_4 / 2
+        derivative_2 * relative / 2
+        + derivative_2 * relative_2 / 2
         + shared
         + shared_2
         + dot_3 / (jnp.sqrt(centre) * jnp.sqrt(centre_2))
     )
-    slope = 1 / (jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_3 = 1 / (jnp.sqrt(centre) * jnp.sqrt(centre_2))
     dot_4 = _inner((var_x, var_y))
-    slope_2 = -dot_3 / (2 * centre ** (3 / 2) * jnp.sqrt(centre_2))
-    slope_3 = -dot_3 / (2 * jnp.sqrt(centre) * centre_2 ** (3 / 2))
-    shared_5 = slope[..., None]
+    derivative_4 = -dot_3 / (2 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    slope = derivative_4 * inverse_2
+    slope_2 = derivative_4 * inverse
+    shared_5 = derivative_3[..., None]
     dot_5 = _inner(
-        ((mu_x * shared_5 + 2 * mu_y * slope_3[..., None]) ** 2, var_y),
-        ((2 * mu_x * slope_2[..., None] + mu_y * shared_5) ** 2, var_x),
+        ((mu_x * shared_5 + 2 * mu_y * slope_2[..., None]) ** 2, var_y),
+        ((2 * mu_x * slope[..., None] + mu_y * shared_5) ** 2, var_x),
     )
-    variance = dot_4 * slope**2 + dot_5 + 2 * shared_3 * slope_2**2 + 2 * shared_4 * slope_3**2
+    variance = derivative_3**2 * dot_4 + dot_5 + 2 * shared_3 * slope**2 + 2 * shared_4 * slope_2**2
     bend = shared + shared_2
-    bend_2 = derivative_2 * relative_3 + shared
-    bend_3 = derivative_2 * relative_4 + shared_2
-    bend_4 = derivative * relative_3
+    bend_2 = derivative_2 * relative_2 + shared
+    bend_3 = derivative_2 * relative + shared_2
+    bend_4 = derivative * relative
     dot_6 = _inner((mu_x**2, var_y), (mu_y**2, var_x), (var_x, var_y))
     shared_6 = derivative * dot_6
-    derivative_3 = dot_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    bend_5 = derivative_2 * relative + derivative_3 * relative_2 + shared_6
-    bend_6 = derivative * relative_4
-    bend_7 = derivative_2 * relative_2 + derivative_3 * relative + shared_6
-    bend_8 = derivative_3 * relative_3 + shared
-    bend_9 = derivative_3 * relative_4 + shared_2
-    derivative_4 = 3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    third = derivative_4 * relative_3 + derivative_4 * relative_4
-    derivative_5 = -dot_3 / (2 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    derivative_6 = -15 * dot_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    derivative_7 = -3 * dot_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
-    derivative_8 = 1 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_5 = dot_3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    bend_5 = derivative_2 * scaled_2 + derivative_5 * scaled + shared_6
+    bend_6 = derivative * relative_2
+    bend_7 = derivative_2 * scaled + derivative_5 * scaled_2 + shared_6
+    bend_8 = derivative_5 * relative_2 + shared
+    bend_9 = derivative_5 * relative + shared_2
+    derivative_6 = 3 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    third = derivative_6 * relative + derivative_6 * relative_2
+    derivative_7 = -15 * dot_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_8 = -3 * dot_3 / (8 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
+    derivative_9 = 1 / (4 * jnp.sqrt(centre) * jnp.sqrt(centre_2))
     third_2 = (
-        2 * derivative_4 * relative
-        + derivative_6 * relative_3
-        + derivative_7 * relative_4
-        + 2 * derivative_8 * relative_2
+        2 * derivative_6 * scaled
+        + derivative_7 * relative_2
+        + derivative_8 * relative
+        + 2 * derivative_9 * scaled_2
     )
     third_3 = (
-        2 * derivative_4 * relative_2
-        + derivative_6 * relative_4
-        + derivative_7 * relative_3
-        + 2 * derivative_8 * relative
+        2 * derivative_6 * scaled_2
+        + derivative_7 * relative
+        + derivative_8 * relative_2
+        + 2 * derivative_9 * scaled
     )
     next_term = (
         bend**2 / 2
@@ -655,17 +679,25 @@ def _cosine(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
         + bend_6 * bend_7
         + bend_8 * bend_9
         + jnp.abs(
-            derivative_5 * relative * third
-            + derivative_5 * relative_2 * third
-            + derivative_5 * relative_3 * third_2
-            + derivative_5 * relative_4 * third_3
-            + dot_6 * slope * third
-            + relative * slope * third_2
-            + relative_2 * slope * third_3
+            derivative_3 * dot_6 * third
+            + derivative_3 * scaled * third_2
+            + derivative_3 * scaled_2 * third_3
+            + derivative_4 * relative * third_3
+            + derivative_4 * relative_2 * third_2
+            + derivative_4 * scaled * third
+            + derivative_4 * scaled_2 * third
         )
     )
+    shared_7 = jnp.abs(centre)
+    shared_8 = jnp.finfo(dtype).tiny ** 0.25
+    shared_9 = -(jnp.finfo(dtype).max ** 0.4)
+    shared_10 = jnp.abs(centre_2)
     in_range = (
         (next_term - variance / 25 <= 0)
+        & (-shared_7 + shared_8 <= 0)
+        & (shared_7 + shared_9 <= 0)
+        & (-shared_10 + shared_8 <= 0)
+        & (shared_10 + shared_9 <= 0)
         & jnp.all(var_x - centre[..., None] / 50 <= 0, (-1,), keepdims=False)
         & jnp.all(var_y - centre_2[..., None] / 50 <= 0, (-1,), keepdims=False)
     )

@@ -27,7 +27,7 @@ LARGEST_SHARE = sp.Rational(1, 50)  # of one entry's variance in an expected squ
 RANGE = (
     "It holds while the next term of the variance's expansion is at most 4% of the first, and no "
     "entry's variance is over 2% of an expected squared norm under a root or quotient. For a norm "
-    "with even variances that means d >= 50 or small noise; for a reciprocal, var <= mu**2 / 200."
+    "with even variances that means d > 100 or small noise; for a reciprocal, var <= mu**2 / 200."
 )
 _FORMAL = (
     "The expansion is formal: the reciprocal of a Gaussian has no true mean or variance. It "
@@ -43,7 +43,8 @@ class Expansion:
     """Approximate formulas for one problem, in symbols that `definitions` explains in order.
 
     The result is in range where each of `excesses` is at most zero at the entry, and each of
-    `uneven` at every entry. `variances` gives each variance the size of its terms.
+    `uneven` at every entry. `variances` gives each variance the size of its terms, and
+    `divisors` are the means of what stands under a root or quotient.
     """
 
     engine: Engine
@@ -51,10 +52,12 @@ class Expansion:
     excesses: list[sp.Expr] = field(default_factory=list)
     uneven: list[sp.Expr] = field(default_factory=list)
     variances: dict[sp.Symbol, sp.Expr] = field(default_factory=dict)
+    divisors: dict[sp.Expr, None] = field(default_factory=dict)
     steps: dict[str, None] = field(default_factory=dict)
     formal: bool = False
     _polynomials: dict[Node, sp.Symbol] = field(default_factory=dict)
     _exact: dict[Node, sp.Expr] = field(default_factory=dict)
+    _symbols: dict[sp.Expr, sp.Symbol] = field(default_factory=dict)
 
     @property
     def problem(self) -> Problem:
@@ -76,9 +79,8 @@ class Expansion:
         return combined(term, self.engine.domain, self.formula)
 
     def written_out(self, formula: sp.Expr) -> sp.Expr:
-        for symbol, value in reversed(self.definitions.items()):
-            formula = formula.xreplace({symbol: value})
-        return formula
+        used = formula.free_symbols & self.definitions.keys()
+        return formula.xreplace({x: self.written_out(self.definitions[x]) for x in used})
 
     def _exactly(self, term: Node) -> sp.Expr:
         if term not in self._exact:
@@ -88,8 +90,7 @@ class Expansion:
     def _define(self, name: str, value: sp.Expr) -> sp.Expr:
         if value.is_Atom:
             return value
-        known = {other: symbol for symbol, other in self.definitions.items()}
-        symbol = known.get(value) or sp.Dummy(name, real=True)
+        symbol = self._symbols.setdefault(value, sp.Dummy(name, real=True))
         self.definitions[symbol] = value
         return symbol
 
@@ -192,7 +193,10 @@ class Expansion:
         taylor = [_Taylor(self, f, at_means, exact) for f in functions]
         self._narrate(term, functions, used, means)
         for u, x in used.items():
-            if u.is_positive and any(not f.is_polynomial(u) for f in functions):
+            if all(f.is_polynomial(u) for f in functions):
+                continue
+            self.divisors[at_means[u]] = None
+            if u.is_positive:
                 spread = self._exactly(node("Var", x.args[0]))
                 self.uneven.append(spread - LARGEST_SHARE * at_means[u])
         variances = [series.checked_variance() for series in taylor]
@@ -234,18 +238,35 @@ class _Taylor:
     ) -> None:
         self.expansion, self.define = expansion, expansion._define
         self.f, self.means, self.exact = f, means, exact
-        self.slopes = sp.Matrix([self.define("slope", f.diff(u).xreplace(means)) for u in means])
+        self._derivatives = {(): f}
         # An argument under a root or quotient is in units of its mean, to avoid overflow.
         self.units = {u: 1 if f.is_polynomial(u) else mean for u, mean in means.items()}
-        scale = sp.diag(*(sp.S.One / unit for unit in self.units.values()))
+        inverses = {x: self.define("inverse", sp.S.One / x) for x in self.units.values()}
+        self._inverses = {1 / x: inverse for x, inverse in inverses.items() if x != 1}
+        scale = sp.diag(*map(inverses.get, self.units.values()))
         covariances = exact.applyfunc(lambda c: self.define("covariance", c))
-        self.relative = (scale * covariances * scale).applyfunc(
-            lambda c: self.define("relative", c)
-        )
+        scaled = (scale * covariances).applyfunc(lambda c: self.define("scaled", c))
+        self.relative = (scaled * scale).applyfunc(lambda c: self.define("relative", c))
+        self.first = sp.Matrix([self.derivative(u) for u in means])
+        self.slopes = (scale * self.first).applyfunc(lambda x: self.define("slope", x))
+
+    def _differentiated(self, by: tuple[sp.Symbol, ...]) -> sp.Expr:
+        """A derivative times the units of the arguments that it is taken by."""
+        if by not in self._derivatives:
+            *earlier, u = by
+            lower = self._differentiated(tuple(earlier))
+            terms = sp.Add.make_args(lower.diff(u))
+            if self.units[u] != 1:
+                terms = (*(u * term for term in terms), -earlier.count(u) * lower)
+            self._derivatives[by] = sp.Add(*terms)
+        return self._derivatives[by]
+
+    def _at_means(self, formula: sp.Expr) -> sp.Expr:
+        return formula.xreplace(self.means).xreplace(self._inverses)
 
     def derivative(self, *by: sp.Symbol) -> sp.Expr:
-        in_units = self.f.diff(*by).xreplace(self.means) * sp.Mul(*map(self.units.get, by))
-        return self.define("derivative", sp.powsimp(in_units))
+        ordered = tuple(sorted(by, key=list(self.means).index))
+        return self.define("derivative", self._at_means(self._differentiated(ordered)))
 
     def _bend(self, *by: sp.Symbol) -> sp.Matrix:
         """The Hessian, after any further derivatives, times the covariances."""
@@ -253,25 +274,26 @@ class _Taylor:
         return hessian * self.relative
 
     def mean(self) -> sp.Expr:
-        return self.f.xreplace(self.means) + self._bend().trace() / 2
+        return self._at_means(self.f) + self._bend().trace() / 2
 
     def covariance(self, other: "_Taylor") -> sp.Expr:
+        if len(self.means) == 1 and self.units == other.units:
+            return self.first[0] * other.first[0] * self.relative[0]
         pairs = itertools.product(range(len(self.means)), repeat=2)
         return sp.Add(*(self.slopes[a] * other.slopes[b] * self.exact[a, b] for a, b in pairs))
 
     def checked_variance(self) -> sp.Expr:
         """The first-order variance. The next term, as for normal arguments, sets the range."""
         variance = self.define("variance", self.covariance(self))
-        first = sp.Matrix([self.derivative(u) for u in self.means])
         bend = self._bend().applyfunc(lambda x: self.define("bend", x))
         third = sp.Matrix([self.define("third", self._bend(u).trace()) for u in self.means])
-        following = (bend * bend).trace() / 2 + abs((self.relative * first).dot(third))
+        following = (bend * bend).trace() / 2 + abs((self.relative * self.first).dot(third))
         if following != 0:
             self.expansion.excesses.append(
                 self.define("next_term", following) - LARGEST_NEXT_TERM * variance
             )
         if variance.is_Symbol:
-            sizes = (slope**2 * self.relative[a, a] for a, slope in enumerate(first))
+            sizes = (slope**2 * self.relative[a, a] for a, slope in enumerate(self.first))
             self.expansion.variances[variance] = sp.Add(*sizes)
         return variance
 

@@ -56,7 +56,8 @@ def _gradient(formula: sp.Expr, divergences: Divergences) -> Iterator[tuple[sp.E
         x = sp.Dummy()
         if entry.base.name.partition("_")[0] in _BASES:
             inner = (arg.xreplace({entry: x}).diff(x).xreplace({x: entry}) for arg in formula.args)
-            yield entry, sp.Add(*(a * b for a, b in zip(slopes, inner, strict=True)))
+            terms = (a * b for a, b in zip(slopes, inner, strict=True))
+            yield entry, sp.Add(*map(sp.factor_terms, sp.Add.make_args(sp.Add(*terms))))
 
 
 def compare_kl(problem: Problem) -> Comparison:
@@ -79,8 +80,8 @@ def compare_kl(problem: Problem) -> Comparison:
         if equal:  # and defined at this point
             public = general.domain.public
             steps = (
-                f"The left side is {public(left)}.",
-                f"The right side is {public(right)}.",
+                f"The left side is `{public(left)}`.",
+                f"The right side is `{public(right)}`.",
                 "With each sum multiplied out and shifted to a common start, they agree.",
             )
             return Comparison("equal", (*general.steps, *steps))

@@ -89,14 +89,15 @@ def divergence(kind: str) -> Divergence:
     # The total of the natural parameters is needed only where they are linear in the parameters.
     of_totals = rule(family.of_totals, [totals[x] for x in p], [totals[x] for x in q])
     natural = ", ".join(map(str, family.natural(*sp.symbols(list(family.parameters)))))
-    partition = f"the sum over entries of {family.of_entry}"
+    partition = f"the sum over entries of `{family.of_entry}`"
     if family.of_totals:
-        partition += f", plus {family.of_totals.subs(ETA[0], sp.Symbol('total_eta_1'))}"
+        partition += f", plus `{family.of_totals.subs(ETA[0], sp.Symbol('total_eta_1'))}`"
     steps = (
-        f"A {kind} density is exp(eta . t(x) - A(eta)), with t = {family.statistics} "
-        f"and eta = ({natural}) for each entry.",
-        f"Its log-partition function A is {partition}.",
-        "E(t) = grad A, so KL(p, q) = A(eta_q) - A(eta_p) - (eta_q - eta_p) . grad A(eta_p).",
+        f"A {kind} density is `exp(dot(eta, t(x)) - A(eta))`, with `t = {family.statistics}` "
+        f"and `eta = ({natural})` for each entry.",
+        f"Its log-partition function `A` is {partition}.",
+        "`E(t) = grad(A)`, so "
+        "`KL(p, q) = A(eta_q) - A(eta_p) - dot(eta_q - eta_p, grad(A)(eta_p))`.",
     )
     return Divergence((*p, *q), totals, of_entry, of_totals, steps)
 

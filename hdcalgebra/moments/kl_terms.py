@@ -111,7 +111,7 @@ class Divergences:
             p, q = p.args[0], q.args[0]
         if (p, q) != written:
             step = "A permutation of both vectors only reorders the sums over entries, so "
-            self.steps[f"{step}{show(node('KL', *written))} = {show(node('KL', p, q))}."] = None
+            self.steps[f"{step}`{show(node('KL', *written))} = {show(node('KL', p, q))}`."] = None
         return p, q
 
     def _is_move(self, term: Node) -> bool:
@@ -147,9 +147,9 @@ class Divergences:
         if variance == 0:
             raise Undefined(f"{show(term)[:80]} has no variance, so it has no density and no KL.")
         if term.op != "vector":
-            step = f"{show(term)} is Gaussian, with independent entries of mean "
+            step = f"`{show(term)}` is Gaussian, with independent entries of mean "
             shown = [self.domain.public(x) for x in (mean, variance)]
-            self.steps[f"{step}{shown[0]} and variance {shown[1]}."] = None
+            self.steps[f"{step}`{shown[0]}` and variance `{shown[1]}`."] = None
         return mean, variance
 
     def _is_fixed(self, term: Node) -> bool:

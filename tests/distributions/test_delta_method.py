@@ -2,6 +2,7 @@
 
 import functools
 
+import jax
 import numpy as np
 import pytest
 
@@ -64,9 +65,7 @@ def test_the_cosine(seed, total):
     )
 
 
-@pytest.mark.parametrize(
-    ("term", "model"), [("cos(x + y, x)", "MAP"), ("dot(normalize(x * y), z)", "VTB")]
-)
+@pytest.mark.parametrize(("term", "model"), [("cos(x + y, x)", "MAP"), ("normalize(x * y)", "VTB")])
 def test_composite_terms(term, model):
     rng = np.random.default_rng(0)
     parameters = {
@@ -93,8 +92,20 @@ def test_noise_in_one_entry_is_out_of_range(mu):
     assert np.isnan(bundle_gaussian(GaussianHV([x.mu], [x.var]), normalize=True).var[0])
 
 
+def test_a_common_scale_changes_nothing_or_gives_nan():
+    scales = 10.0 ** np.arange(-14, 15, 2)[:, None]
+    x, y = (vector("dense", total, seed) for total, seed in [(1, 1), (1e-4, 5)])
+    x, y = (GaussianHV(mu * scales, var * scales**2) for mu, var in (x, y))
+    moments, pull = jax.vjp(lambda x: similarity_gaussian(x, y), x)
+    slope = pull((np.ones(15, "f"), np.zeros(15, "f")))[0].mu[:, 0] * scales[:, 0]
+    inside = (scales[:, 0] > 1e-5) & (scales[:, 0] < 1e7)
+    for found in map(np.asarray, (*moments, slope)):
+        np.testing.assert_allclose(found, np.where(inside, found[7], np.nan), rtol=1e-4)
+    assert np.isfinite(slope[7])
+
+
 def test_a_variance_lost_to_cancellation_is_nan():
-    text, mu = "Var(cos(x * y, z))", np.random.default_rng(0).normal(size=64)
+    text, mu = "Var(dot(x * y, z) / norm(x * y))", np.random.default_rng(0).normal(size=64)
     x = GaussianHV(mu, 1e-9)
     assert np.isnan(
         hdc.compile(text, "HRR", gaussians(text))(x=x, y=GaussianHV(np.eye(1, 64)[0], 1e-9), z=x)

@@ -98,6 +98,12 @@ def test_small_integers_become_float32():
     assert kernels.bind_gaussian(x, x).var.tolist() == [2_010_000] * 2
 
 
+def test_variances_broadcast_and_a_sample_takes_a_count():
+    x = GaussianHV(np.zeros((2, 3)), [[0], [4]])
+    assert x.var.tolist() == [[0] * 3, [4] * 3]
+    assert x.sample(jax.random.key(0), 5).shape == (5, 2, 3)
+
+
 def test_values_are_frozen():
     with pytest.raises(dataclasses.FrozenInstanceError):
         X.mu = Y.mu
@@ -117,6 +123,9 @@ def test_a_negative_variance_under_a_trace_gives_nan():
         (lambda: GaussianHV([1, 2], [1, 2, 3]), r"var must have shape \(2,\), got \(3,\)"),
         (lambda: GaussianHV(1, 1), r"mu must have shape \(\.\.\., d\), got \(\)"),
         (lambda: GaussianHV([1j], [1]), "mu must be real"),
+        (lambda: GaussianHV([[1], [1, 2]], 1), "mu must be an array of numbers"),
+        (lambda: X.sample(0), "key must come from jax.random.key"),
+        (lambda: kernels.bind_gaussian(X, MU), "y must be a GaussianHV.*got an array"),
         (lambda: DirichletHV([1, 0]), "alpha must be positive, got 0"),
         (lambda: kernels.kl_dirichlet(X, Y), "p must be a DirichletHV"),
         (lambda: kernels.bundle_gaussian(X), r"vectors must have shape \(\.\.\., n, "),

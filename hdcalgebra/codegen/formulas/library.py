@@ -17,8 +17,9 @@ _ENTRIES = (
     "entries are not normal, or, unless the model binds entry by entry, that they are correlated."
 )
 _RANGE = (
-    "That is an approximation, by the delta method, and NaN outside its range: it needs d >= 50 or "
-    "small noise, and no entry whose variance is over 2% of the expected squared norm."
+    "That is an approximation, by the delta method, and NaN outside its range: it needs d > 100 or "
+    "small noise, and no entry whose variance is over 2% of the expected squared norm. In float32 "
+    "that squared norm must lie between 1e-9 and 1e15."
 )
 
 
@@ -127,7 +128,8 @@ def _gaussian() -> list[str]:
             [
                 "The reciprocal of each entry of x (..., d), by the delta method.",
                 "The expansion is formal, since the reciprocal of a Gaussian has no true moments. "
-                "An entry is NaN unless var <= mu**2 / 200. unbind_gaussian is exact.",
+                "An entry is NaN unless var <= mu**2 / 200 and, in float32, 1e-9 < |mu| < 1e15. "
+                "To unbind exactly, use unbind_gaussian.",
             ],
             ["return GaussianHV(*_reciprocal(x))"],
         ),

@@ -8,7 +8,6 @@ from typing import Any
 
 import mpmath
 import numpy as np
-import sympy as sp
 
 from hdcalgebra.codegen.formulas.nodes import Call, Formula, Named, Series, Total
 

@@ -21,7 +21,11 @@ from hdcalgebra.moments.kl_terms import Divergences
 from hdcalgebra.moments.polynomials import NoExactForm
 
 _ROUNDING = 500  # a variance must be this many times the rounding of the terms that cancel in it
-_NAN = "Outside that range the result is NaN."
+_DIVISOR_BOUNDS = ("jnp.finfo({0}).tiny ** 0.25", "jnp.finfo({0}).max ** 0.4")
+_NAN = (
+    "Outside that range the result is NaN, as it is in float32 unless the mean of each such "
+    "squared norm or divisor has a size between 1e-9 and 1e15."
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,9 @@ class Statement:
             )
             if is_variance and not safe:
                 excesses.append(_ROUNDING * epsilon * expansion.variances[symbol] - symbol)
+        # Beyond these bounds the fourth powers of entries leave the range of the type.
+        least, most = (tensors.store(Stored(Code(bound, DTYPE))) for bound in _DIVISOR_BOUNDS)
+        excesses += [x for y in expansion.divisors for x in (least - abs(y), abs(y) - most)]
         own = scope * self.terms[0].is_vector
         tests = [tensors.value(reader.read(x, meaning), own) <= 0 for x in dict.fromkeys(excesses)]
         for excess in dict.fromkeys(expansion.uneven):
