@@ -1,11 +1,14 @@
 """Runs the lessons in Jupyter and saves them, solved: python -m notebooks.build [NUMBER...]"""
 
+import base64
+import io
 import sys
 import tempfile
 from pathlib import Path
 
 import nbclient
 import nbformat
+from PIL import Image
 
 from hdcalgebra.course.lessons import Lesson, course_lessons
 from hdcalgebra.files import write_atomically
@@ -32,8 +35,18 @@ def solved(lesson: Lesson) -> nbformat.NotebookNode:
         notebook = run(lesson.notebook(solved=True), Path(folder))
     for cell in notebook.cells:
         for output in cell.get("outputs", ()):
-            output.get("data", {}).pop(WIDGET, None)
+            data = output.get("data", {})
+            data.pop(WIDGET, None)
+            if "image/png" in data:
+                data["image/png"] = smaller(data["image/png"])
     return notebook
+
+
+def smaller(png: str) -> str:
+    """A picture in a palette of 64 colours, which takes a third of the space."""
+    picture, saved = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"), io.BytesIO()
+    picture.quantize(64, Image.Quantize.MAXCOVERAGE).save(saved, "png", optimize=True)
+    return base64.b64encode(saved.getvalue()).decode()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The notebooks: as `hdcalgebra course` writes them, as Jupyter runs them, and as committed."""
 
 import json
+import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -46,7 +47,9 @@ def test_a_lesson_runs_in_jupyter_blank_and_solved(lesson, tmp_path):
     cells = []
     for blank, answered in zip(student["cells"], solved["cells"], strict=True):
         cells += [blank] if blank == answered else [blank, answered | {"id": f"{blank['id']}s"}]
+    before = os.times().children_user
     done = run(student | {"cells": cells}, tmp_path)
+    assert os.times().children_user - before < 60  # processor time, which a busy machine leaves be
 
     blanks = feedback_in({"cells": [cell for cell in done.cells if not cell.id.endswith("s")]})
     answers = feedback_in({"cells": [cell for cell in done.cells if cell.id.endswith("s")]})
@@ -68,7 +71,7 @@ def test_the_committed_notebook_is_its_source_with_outputs(lesson):
     assert len(feedback_in(committed)) >= 4
     assert re.findall(r"### Exercise ([\d.]+)", text) == exercises_of(lesson)
     assert "widget-view" not in text
-    assert len(text) < 400_000
+    assert len(text) < 150_000
 
 
 def test_the_solved_notebooks_get_full_marks_and_the_students_none(tmp_path):

@@ -177,7 +177,7 @@ EXERCISES: dict[str, Exercise] = {
         model="HRR",
         most={"permute": 1},
         hint="Pull the shifts out one at a time.",
-        why="This is HRR's double shift.",
+        why="Shifting both operands moves a convolution twice as far.",
         mistakes={"permute(x * y, k)": "That is the law of MAP. Here each shift comes out alone."},
     ),
     "7.4": Steps(
