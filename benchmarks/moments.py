@@ -33,6 +33,7 @@ OTHERS = [
     ("Var(hamming(bundle(v[j] for j in range(n)), v[0]))", "BSC"),
     ("Var(hamming(bundle(bundle(a, b, c), bundle(a, e, f), b), a))", "BSC"),
     ("Var(cos(unbind(sum(v[j] * k[j] for j in range(n)), k[0]), v[0]))", "HRR"),
+    ("Var(dot(path(v[j] for j in range(n)), v[0]))", "HRR"),
     ("limit(E(cos(unbind(x * y, y), x)))", "HRR"),
 ]
 PAST_THE_BUDGET = [

@@ -175,9 +175,8 @@ class Domain:
 
 def power(base: sp.Expr, exponent: sp.Expr, guards: list[sp.Basic]) -> sp.Expr:
     """A real power, with what it needs to be defined."""
-    if exponent.is_number:
-        if abs(exponent) * bits(base) > MOST_BITS:
-            raise TooLarge(f"A power has more than {MOST_BITS:,} bits.")
+    if exponent.is_number and abs(exponent) * bits(base) > MOST_BITS:
+        raise TooLarge(f"A power has more than {MOST_BITS:,} bits.")
     if not exponent.is_nonnegative:
         require(sp.Ne(base, 0) | sp.Ge(exponent, 0), guards)
     if not exponent.is_integer:

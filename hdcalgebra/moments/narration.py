@@ -10,6 +10,7 @@ from hdcalgebra.language import Node, show
 from hdcalgebra.models import Normal, Uniform, d, m
 from hdcalgebra.moments import majority, norms
 from hdcalgebra.moments.counting import closed
+from hdcalgebra.moments.draws import SPHERE
 from hdcalgebra.moments.formulas import tidy
 from hdcalgebra.moments.notation import Notation, clipped
 from hdcalgebra.moments.polynomials import Polynomial, Ring
@@ -77,12 +78,19 @@ class Narrator:
                     f"Write {what} by coordinate: `{letter} = {self.notation.polynomial(operand)}`."
                 )
         atoms = {f.atom: None for operand in operands for term in operand for f in term.factors}
-        for atom in islice((atom for atom in atoms if atom.role == "sign"), 2):
-            votes = majority.count(self.ring, self.ring.arguments[atom])
+        ballots = islice((self.ring.arguments[atom] for atom in atoms if atom.role == "sign"), 2)
+        for votes in dict.fromkeys(majority.count(self.ring, each) for each in ballots):
             n, share = map(self.domain.public, (votes, majority.coefficient(1, votes)))
             self.say(
                 f"A majority of `{n}` votes is a polynomial in them, in which each single vote "
                 f"has the weight `{clipped(str(share))}`. Votes that appear nowhere else drop out."
+            )
+        for name in dict.fromkeys(atom.name for atom in atoms if atom.kind == SPHERE):
+            self.say(f"Only the direction of `{name}` is read, so take it from the unit sphere.")
+        for name in dict.fromkeys(atom.name for atom in atoms if atom.name.startswith("bind(")):
+            self.say(
+                f"`{name}` binds the members that nothing else reads. It is one draw, whose "
+                "moments are products of theirs in the basis where binding multiplies."
             )
         if any(map(norms.has_norms, operands)):
             self.say(

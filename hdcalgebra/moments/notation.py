@@ -4,7 +4,7 @@ from itertools import islice
 
 import sympy as sp
 
-from hdcalgebra.moments.counting import INDEX_LETTERS
+from hdcalgebra.moments.counting import INDEX_LETTERS, closed
 from hdcalgebra.moments.draws import SIGNUM
 from hdcalgebra.moments.monomials import INTEGERS, UNIT, Atom, Factor, Form, Monomial, combine
 from hdcalgebra.moments.polynomials import Polynomial, Ring, size_of
@@ -34,6 +34,10 @@ class Notation:
         return " + ".join([*shown, *more]).replace("+ -", "- ") or "0"
 
     def term(self, monomial: Monomial, coefficient: sp.Expr) -> str:
+        if monomial.sizes and not (
+            monomial.factors or self.ring.is_in_loop({monomial: coefficient})
+        ):
+            return str(self.public(closed(self.ring, {monomial: coefficient})))
         letters = list(islice(self.ring.domain.unused_names(INDEX_LETTERS), len(monomial.sizes)))
         parts = [self.factor(factor, letters) for factor in monomial.factors]
         for size, form in monomial.deltas:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from hdcalgebra.errors import InputError, Undefined, suggestion
+from hdcalgebra.errors import InputError, TooLarge, Undefined, suggestion
 from hdcalgebra.language import Problem, latex
 from hdcalgebra.language.problem import SCALAR_KINDS
 from hdcalgebra.moments.cases import Case, split
@@ -73,9 +73,17 @@ class Derivation:
                 raise InputError(f"These values do not meet {problem.given_text!r}.")
             if evaluate(self.defined, exact) == sp.false:
                 raise Undefined(f"The quantity has a value only where {self.defined}.")
-            return evaluate(self.expr, exact)
+            value = evaluate(self.expr, exact)
         except (IndexError, TypeError):
             raise InputError("An array does not have the shape that the formula reads.") from None
+        if value.has(sp.Sum) and {str(s) for s in self.expr.free_symbols if s.is_Symbol} <= set(
+            exact
+        ):
+            raise TooLarge(
+                "These sums are too long to add up exactly. For floating-point values, use "
+                "sympy.lambdify on `expr`, or hdc.compile for gaussian vectors."
+            )
+        return value
 
     def _rows(self) -> list[tuple[str, str]]:
         rest = f" + {self.order}" if re.fullmatch(r"O\([^,;]*\)", self.order or "") else ""
@@ -120,10 +128,10 @@ class Derivation:
 
     def latex(self) -> str:
         """The quantity and its cases, in LaTeX."""
-        value = sp.latex(self.cases[0].expr)
+        value = _typeset(self.cases[0].expr)
         if self.cases[1:]:
             rows = (
-                sp.latex(case.expr)
+                _typeset(case.expr)
                 + " & "
                 + (r"\text{if } " + case.latex if case.latex else r"\text{in general}")
                 for case in self.cases
@@ -149,7 +157,7 @@ class Derivation:
             "let": dict(self.problem.let),
             "given": self.problem.given_text,
             "expr": str(self.expr),
-            "latex": sp.latex(self.expr),
+            "latex": _typeset(self.expr),
             "exact": self.exact,
             "order": self.order,
             "entry": self.entry and str(self.entry),
@@ -175,6 +183,13 @@ def _exact(name: str, value: Any, kind: str) -> Any:
     if kind in ("count", "integer") and not (number.is_Integer and (number > 0 or kind != "count")):
         raise InputError(f"{name} must be an integer{' from 1' * (kind == 'count')}, not {value}.")
     return number
+
+
+def _typeset(expr: sp.Expr) -> str:
+    """A formula in LaTeX, where `var_x` is a word and not a product of three letters."""
+    labels = {entry.base.label for entry in expr.atoms(sp.Indexed)}
+    names = {s: sp.latex(s).replace("var_", r"\operatorname{var}_", 1) for s in labels}
+    return str(sp.latex(expr, symbol_names=names))
 
 
 def _escaped(text: str) -> str:
