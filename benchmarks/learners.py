@@ -55,6 +55,16 @@ def comparison(name):
         )
 
 
+def one_at_a_time():
+    h, y, *_ = split("digits", 0)
+    for kind, peer_kind, _ in MATCHES[2:]:
+        ours, peer = kind.create(10, D).fit(h, y), peer_kind.create(10, D).fit(h, y)
+        update = jax.tree_util.Partial(jax.jit(peer_kind.update), peer)
+        updating = times(ours.update, update, h[0], 0, rounds=100)
+        predicting = times(ours.predict, peer.predict, h[0], rounds=100)
+        print(f"| {kind.__name__} | {updating} | {predicting} |")
+
+
 def coverage(name, alpha):
     h, y, new_h, new_y = map(np.asarray, split(name, 0, d=2048))
     model = learn.AdaptiveClassifier.create(y.max() + 1, 2048).fit(h, y)
@@ -97,7 +107,9 @@ def main():
     )
     for name in ("digits", "wine"):
         comparison(name)
-    heading("Data", "Level", "Coverage over 200 splits", "Mean set size")
+    heading("One example", "Update (ms)", "Theirs", "Ratio", "Predict (ms)", "Theirs", "Ratio")
+    one_at_a_time()
+    heading("Data", "Level", "Coverage over 200 splits ± standard error", "Mean set size")
     for name, alpha in (("digits", 0.1), ("digits", 0.01), ("wine", 0.1)):
         coverage(name, alpha)
     heading("Examples since the labels changed", "Streaming accuracy", "Kalman accuracy")

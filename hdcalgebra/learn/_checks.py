@@ -51,13 +51,10 @@ def _numbers(name: str, value: Any) -> Data:
         array = np.asarray(value)
     except ValueError:
         raise InputError(f"{name} must be an array, but its rows differ in length") from None
-    _require(jnp.issubdtype(array.dtype, np.number) or array.dtype == bool, _not_numbers(name))
+    if not (jnp.issubdtype(array.dtype, np.number) or array.dtype == bool):
+        advice = ". Number the classes with numpy.unique(y, return_inverse=True)" * (name == "y")
+        raise InputError(f"{name} must hold numbers, got {array.dtype}{advice}")
     return array
-
-
-def _not_numbers(name: str) -> str:
-    advice = ". Number the classes with numpy.unique(y, return_inverse=True)" * (name == "y")
-    return f"{name} must hold numbers{advice}"
 
 
 def rows(name: str, value: Any, length: int) -> Data:
@@ -108,6 +105,6 @@ def require_finite(finite: Array, name: str, array: Data, result: str) -> None:
         place = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
         raise InputError(f"{name} must be finite, but {name}{list(place)} is {values[place]}")
     raise InputError(
-        f"{result} would not be finite: either the entries of {name} are too large for "
+        f"{result} would not be finite: either the entries of {name} are too large or small for "
         f"{jnp.result_type(float)}, or bad input was learned under jit, where it is not checked"
     )

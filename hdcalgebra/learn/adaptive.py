@@ -10,7 +10,7 @@ from jax import Array, lax
 from hdcalgebra.kernels._support import _count, _require
 from hdcalgebra.learn import _checks, _rules
 from hdcalgebra.learn.averaging import class_means
-from hdcalgebra.learn.classifier import TEMPERATURE, Classifier, length, unit
+from hdcalgebra.learn.classifier import TEMPERATURE, Classifier, dots, length, unit
 
 MOST_EPOCHS = 10_000
 _LEAST_SPREAD = 1e-4  # below it, the examples differ by little more than rounding
@@ -56,7 +56,7 @@ class AdaptiveClassifier(Classifier):
 
     def _votes(self, h: Array) -> Array:
         offsets = length(h) @ (self.mean @ self.centre)[None]
-        return (h @ self.mean.T - offsets) / self.spread
+        return (dots(h, self.mean) - offsets) / self.spread
 
     def _updated(self, h: Array, y: Array) -> Self:
         x = (unit(h) - self.centre[None]) / self.spread
@@ -69,7 +69,7 @@ class AdaptiveClassifier(Classifier):
         centred = unit(h) - centre[None]
         spread = jnp.sqrt(jnp.maximum(jnp.vdot(centred, centred) / len(y), _LEAST_SPREAD**2))
         x = centred / spread
-        counts, means = class_means(x, y, self.classes, ones)
+        counts, means = class_means(x, y, self.classes)
 
         def epoch(state: tuple[Array, Array, Array], _: None) -> tuple[tuple[Array, ...], None]:
             return self._pass(state[0], x, y), None

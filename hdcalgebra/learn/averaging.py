@@ -1,7 +1,8 @@
 """The classifiers whose prototypes are averages. Each learns a batch in one closed-form step."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import jax
 import jax.numpy as jnp
@@ -12,29 +13,55 @@ from hdcalgebra.learn import _checks, _rules
 from hdcalgebra.learn.classifier import TEMPERATURE, Classifier
 
 
-def class_means(h: Array, y: Array, classes: int, weights: Array) -> tuple[Array, Array]:
-    """The total weight and the weighted mean of each class. An empty class has mean zero."""
-    totals = jax.ops.segment_sum(weights, y, classes)
-    sums = _class_sums(lambda row, _: row, h, y, classes, weights)
-    return totals, sums / _nonzero(totals)[:, None]
+def class_means(h: Array, y: Array, classes: int) -> tuple[Array, Array]:
+    """The size and the mean of each class. An empty class has mean zero."""
+    counts = jax.ops.segment_sum(jnp.ones(len(y), h.dtype), y, classes)
+    return counts, jax.ops.segment_sum(h, y, classes) / _nonzero(counts)[:, None]
 
 
-def _class_sums(term: Any, h: Array, y: Array, classes: int, weights: Array) -> Array:
-    """Weighted sums of `term(row, label)`, a row at a time so that no copy of `h` is made."""
+def _class_moments(h: Array, y: Array, classes: int, weights: Array) -> tuple[Array, Array, Array]:
+    """The total weight, mean and variance of each class, in one pass that makes no copy of `h`.
 
-    def add(sums: Array, example: tuple[Array, Array, Array]) -> tuple[Array, None]:
+    Rows are measured from the last of their class, so that large squares do not cancel.
+    """
+    origins = h[jnp.maximum(jax.ops.segment_max(jnp.arange(len(y)), y, classes), 0)]
+
+    def add(sums: tuple[Array, ...], example: tuple[Array, ...]) -> tuple[tuple[Array, ...], None]:
         row, label, weight = example
-        return sums.at[label].add(weight * term(row, label)), None
+        gap = row - origins[label]
+        return (sums[0].at[label].add(weight * gap), sums[1].at[label].add(weight * gap**2)), None
 
-    return lax.scan(add, jnp.zeros((classes, h.shape[-1]), h.dtype), (h, y, weights))[0]
+    totals = jax.ops.segment_sum(weights, y, classes)
+    sums, _ = lax.scan(add, (jnp.zeros_like(origins),) * 2, (h, y, weights))
+    shift, square = (part / _nonzero(totals)[:, None] for part in sums)
+    return totals, origins + shift, jnp.maximum(square - shift**2, 0)
 
 
 def _nonzero(x: Array) -> Array:
     return jnp.where(x > 0, x, 1)
 
 
+class _Averaging(Classifier):
+    """Each class learns from its own examples alone. An array that has rows has one a class."""
+
+    @abstractmethod
+    def _averaged(self, h: Array, y: Array) -> Self:
+        """The state after examples of shape (n, d), with work on every class."""
+
+    def _updated(self, h: Array, y: Array) -> Self:
+        if len(y) > 1:
+            return self._averaged(h, y)
+        own = jax.tree.map(lambda part: part[y] if part.ndim else part, self)
+        learned: Self = jax.tree.map(
+            lambda part, new: part.at[y].set(new) if part.ndim else part,
+            self,
+            own._averaged(h, jnp.zeros_like(y)),
+        )
+        return learned
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class _Pooling(Classifier):
+class _Pooling(_Averaging):
     """Keeps the weighted mean and `variance` of each entry in each class."""
 
     variance: Array
@@ -44,9 +71,7 @@ class _Pooling(Classifier):
 
     def _pooled(self, h: Array, y: Array, weights: Array, kept: Array) -> Self:
         """The state after examples with these weights, where the past keeps the weight `kept`."""
-        added, means = class_means(h, y, self.classes, weights)
-        squares = _class_sums(lambda row, c: (row - means[c]) ** 2, h, y, self.classes, weights)
-        variances = squares / _nonzero(added)[:, None]
+        added, means, variances = _class_moments(h, y, self.classes, weights)
         share = (added / _nonzero(kept + added))[:, None]
         mean, variance = _rules.pool(self.mean, self.variance, means, variances, share)
         return replace(self, mean=mean, variance=variance, weight=kept + added)
@@ -71,7 +96,7 @@ class CentroidClassifier(_Pooling):
         variance = _rules.centroid_variance(self.variance, _nonzero(count), power)
         return GaussianHV(self.mean, jnp.where(count > 0, variance, jnp.inf))
 
-    def _updated(self, h: Array, y: Array) -> Self:
+    def _averaged(self, h: Array, y: Array) -> Self:
         return self._pooled(h, y, jnp.ones(len(y), h.dtype), self.weight)
 
 
@@ -90,7 +115,7 @@ class StreamingClassifier(_Pooling):
         blank = cls._blank(classes, d, temperature)
         return cls(**blank, variance=blank["mean"], decay=_checks.setting("decay", decay, below=1))
 
-    def _updated(self, h: Array, y: Array) -> Self:
+    def _averaged(self, h: Array, y: Array) -> Self:
         def count(seen: Array, label: Array) -> tuple[Array, Array]:
             return seen.at[label].add(1), seen[label]
 
@@ -101,7 +126,7 @@ class StreamingClassifier(_Pooling):
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False, repr=False)
-class KalmanClassifier(Classifier):
+class KalmanClassifier(_Averaging):
     """A Gaussian belief about each prototype, which examples measure with a known noise.
 
     All the entries of a prototype share one variance, `uncertainty`.
@@ -139,8 +164,8 @@ class KalmanClassifier(Classifier):
         prior = jnp.full_like(self.uncertainty, self.prior_var)
         return replace(super()._cleared(), uncertainty=prior)
 
-    def _updated(self, h: Array, y: Array) -> Self:
-        count, means = class_means(h, y, self.classes, jnp.ones(len(y), h.dtype))
+    def _averaged(self, h: Array, y: Array) -> Self:
+        count, means = class_means(h, y, self.classes)
         mean, variance = _rules.conjugate_update(
             self.mean, self.uncertainty[:, None], means, count[:, None], self.noise_var
         )

@@ -105,7 +105,7 @@ class Classifier(ABC):
 
     def _votes(self, h: Array) -> Array:
         """The scores times the length of each example, which does not change their order."""
-        return h @ unit(self.mean).T
+        return dots(h, self.mean) / length(self.mean).reshape(*[1] * (h.ndim - 1), -1)
 
 
 def _require_every_class(labels: Any, classes: int) -> None:
@@ -116,6 +116,11 @@ def _require_every_class(labels: Any, classes: int) -> None:
             f"class {empty[0]} is empty: it has no example in y{more}. fit needs one of each of "
             f"the {classes} classes; update takes any"
         )
+
+
+def dots(h: Array, table: Array) -> Array:
+    """The dot product of each example with each row. One example goes faster on the right."""
+    return table @ h if h.ndim == 1 else h @ table.T
 
 
 def length(x: Array) -> Array:
@@ -139,8 +144,11 @@ def _learn(model: Classifier, h: Array, y: Array, afresh: bool) -> tuple[Classif
     h, labels = _floats(model, h).reshape(-1, model.d), y.astype(jnp.int32)
     learned = model._fitted(h, labels) if afresh else model._updated(h, labels)
     valid = _checks.is_label(y, model.classes).all() & ((learned.weight > 0).all() | (not afresh))
-    finite = jnp.array([jnp.isfinite(leaf).all() for leaf in jax.tree.leaves(learned)]).all()
-    return replace(learned, mean=jnp.where(valid, learned.mean, jnp.nan)), finite
+    finite = jnp.isfinite(sum(leaf.sum() for leaf in jax.tree.leaves(learned)))
+    if afresh:  # squares that underflow would make every score zero
+        finite &= (jnp.vdot(learned.mean, learned.mean) > 0) | ~learned.mean.any()
+    # A trace cannot raise, so a bad label leaves a NaN that spoils every later prediction.
+    return replace(learned, mean=learned.mean.at[0, 0].add(jnp.where(valid, 0, jnp.nan))), finite
 
 
 def _masked(model: Classifier, scores: Array) -> tuple[Array, Array]:

@@ -170,6 +170,7 @@ def spoiled(array, place, value):
         (H, Y[:5], r"y must have shape \(60,\)"),
         (spoiled(H, (4, 9), np.nan), Y, r"h\[4, 9\] is nan"),
         (spoiled(H, (4, 9), np.inf), Y, r"h\[4, 9\] is inf"),
+        (H * 1e-25, Y, "too large or small"),
         (H[:, :5], Y, r"shape \(..., 32\), got \(60, 5\)"),
         (H * 1j, Y, "must be real"),
         ([[1.0], [1.0, 2.0]], [0, 1], "differ in length"),

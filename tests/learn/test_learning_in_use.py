@@ -1,6 +1,7 @@
 """Accuracy, calibration, coverage, drift and memory, on seeded data."""
 
 from functools import cache
+from importlib.util import find_spec
 
 import jax
 import numpy as np
@@ -20,6 +21,7 @@ from hdcalgebra.learn import (
     StreamingClassifier,
     calibrate_temperature,
 )
+from tests.extras import require
 
 D = 1024
 
@@ -47,6 +49,22 @@ def test_accuracy_beside_the_nearest_centroid_by_cosine(name):
     accuracy = (trained(AdaptiveClassifier, name)[0].predict(new_h) == new_y).mean()
     assert accuracy >= max((baseline == new_y).mean(), 0.94)
     assert (trained(StreamingClassifier, name)[0].predict(new_h) == new_y).mean() > 0.85
+
+
+@pytest.mark.parametrize("name", ["digits", "wine"])
+def test_accuracy_is_at_least_that_of_bayes_hdc(name):
+    require(find_spec("bayes_hdc"), "bayes-hdc")
+    import bayes_hdc
+
+    h, y, new_h, new_y = encoded(name)
+    for kind, peer in [
+        (CentroidClassifier, bayes_hdc.BayesianCentroidClassifier),
+        (AdaptiveClassifier, bayes_hdc.AdaptiveHDC),
+        (KalmanClassifier, bayes_hdc.BayesianAdaptiveHDC),
+        (StreamingClassifier, bayes_hdc.StreamingBayesianHDC),
+    ]:
+        theirs = peer.create(int(y.max()) + 1, D).fit(h / D**0.5, y).predict(new_h)
+        assert (trained(kind, name)[0].predict(new_h) == new_y).sum() >= (theirs == new_y).sum()
 
 
 def test_the_temperature_maximises_the_likelihood():
