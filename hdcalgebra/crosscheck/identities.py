@@ -122,6 +122,11 @@ def compare(problem: Problem, verdict: Verdict, effort: Effort) -> Evidence:
     found = (near(problem, USUAL), near(problem, USUAL + 1, odd=True), near(problem, LARGE))
     if dimensions := tuple(dict.fromkeys(filter(None, found))):
         _search(comparison, dimensions)
+        for power in (-1, -2, 1, 2):  # a high power may fit float32 at another scale
+            if not comparison.trials:
+                styles = dict.fromkeys(problem.names("real", "complex"), ("drawn", power))
+                for d in dimensions if styles else ():
+                    comparison.follow(Recipe(d, effort.seed, styles))
     else:
         comparison.obstacles.append("no dimension within the budget meets the conditions")
     try:

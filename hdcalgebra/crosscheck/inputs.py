@@ -1,7 +1,7 @@
 """The inputs on which a law is tried."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -105,7 +105,7 @@ def parameters(problem: Problem, recipe: Recipe) -> Values:
     d, rng = recipe.d, np.random.default_rng([recipe.seed, recipe.d])
     shifts = np.random.default_rng(d)  # few values, since JAX compiles once for each
     repeats = (3, -2, 2, 0)[(recipe.seed + d) % 4]
-    numbers = {
+    numbers: dict[str, Callable[[], float]] = {
         "integer": lambda: int(shifts.integers(2, d + 2)),
         "count": lambda: 3 + (recipe.seed + d) % 2,
         "scalar": lambda: float(rng.choice(_SCALARS) * (-1) ** (d + recipe.seed)),

@@ -147,7 +147,7 @@ def compare(problem: Problem, verdict: Verdict, effort: Effort) -> Evidence:
     stated = (verdict.left, verdict.right) if example else ()
     comparisons = _dimensions(problem, example)
     generated, main = Generated(problem, effort), max((ds[0] for ds in comparisons), default=0)
-    draws, tested, note = 0, [], "no dimension within the budget meets the conditions"
+    draws, tested, note = 0, list[int](), "no dimension within the budget meets the conditions"
     for dimensions in comparisons:
         try:
             draws += _Test(generated, main, dimensions, example, stated).run()
