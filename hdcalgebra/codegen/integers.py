@@ -161,7 +161,7 @@ def _linear(term: Node) -> Linear | None:
     if term.op not in ("plus", "times") or len(parts) < len(term.args):
         return None
     if term.op == "plus":
-        return {key: sum(p.get(key, 0) for p in parts) for key in set().union(*parts)}
+        return {k: sum((p[k] for p in parts if k in p), Fraction()) for k in set().union(*parts)}
     *constants, last = sorted(parts, key=lambda part: set(part) != {""})
     if any(set(part) != {""} for part in constants):
         return None

@@ -140,7 +140,8 @@ class Rewrites:
 
     def _exponents(self, term: Node) -> list[tuple[Node, int]]:
         """A binding as powers of its factors, where binding commutes and associates."""
-        factors, pending = [], [(term, 1)]
+        factors: list[tuple[Node, int]] = []
+        pending = [(term, 1)]
         while pending and len(factors) <= MOST_FACTORS:
             x, n = pending.pop()
             exponent = literal_integer(x.args[1]) if x.op == "power" else None

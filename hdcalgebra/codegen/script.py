@@ -54,7 +54,7 @@ class Script:
         if code not in self.named:
             self.named[code] = self.names.fresh(wish)
             self.write(f"{self.named[code]} = {code}")
-        return self.named[code]
+        return str(self.named[code])
 
     def chain(self, wish: str, operator: str, operands: Sequence[str]) -> str:
         """A name for operands joined from the left, over several lines if there are many."""

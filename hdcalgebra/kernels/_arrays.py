@@ -135,7 +135,8 @@ def _take(x: Array, places: Array) -> Array:
     """Entry i is x[places[i]], with the batch axes of both broadcast."""
     if places.ndim == 1:
         return x[..., places]
-    return jnp.take_along_axis(*jnp.broadcast_arrays(x, places), axis=-1)
+    x, places = jnp.broadcast_arrays(x, places)
+    return jnp.take_along_axis(x, places, -1)
 
 
 def _permute(x: Array, permutation: Array, n: Any) -> Array:

@@ -171,7 +171,7 @@ def _precision(*arrays: ArrayLike) -> DTypeLike:
     typed = [x for x in arrays if hasattr(x, "dtype")]
     typed = [x for x in typed if jnp.ndim(x) or not getattr(x, "weak_type", False)]
     wide = any(jnp.result_type(x).name in ("float64", "complex128") for x in typed)
-    return jnp.float64 if wide else jnp.float32
+    return jnp.dtype("float64" if wide else "float32")
 
 
 def _floating(x: ArrayLike) -> Array:
