@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import z3
 
 from hdcalgebra.checker.indices import MOST_AXES, Factor
-from hdcalgebra.checker.polynomials import IDEMPOTENT, ONE, Number, Poly, require, total
+from hdcalgebra.checker.polynomials import IDEMPOTENT, ONE, Number, Poly, require, size_of, total
 from hdcalgebra.language.integers import RELATIONS
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class Arithmetic:
 
     def by_parts(self, value: Any, top: Poly, bottom: Poly) -> list[Any]:
         """A floor is near the sum of the floors of its terms. That makes most remainders linear."""
-        goal, most = self.goal, int(sum(map(abs, top.values())))
+        goal, most = self.goal, int(sum(map(size_of, top.values())))
         if (
             top.atom
             or most > _MOST_CARRIED

@@ -14,8 +14,16 @@ from hdcalgebra.models import Model
 
 FORMAT, VERSION = "hdcalgebra-certificate", 1
 _FIELDS: dict[str, Any] = {
-    **{"format": str, "version": int, "claim": str, "model": str, "definition": str, "let": dict},
-    **{"given": str | None, "exactly_when": str | None, "steps": list, "hints": dict},
+    "format": str,
+    "version": int,
+    "claim": str,
+    "model": str,
+    "definition": str,
+    "let": dict,
+    "given": str | None,
+    "exactly_when": str | None,
+    "steps": list,
+    "hints": dict,
     "checksum": str,
 }
 
@@ -34,10 +42,15 @@ class Theorem:
     def certificate(self) -> dict[str, Any]:
         problem = self.problem
         content = {
-            **{"format": FORMAT, "version": VERSION, "claim": problem.text},
-            **{"model": problem.model.name, "definition": fingerprint(problem.model)},
-            **{"let": dict(problem.let), "given": problem.given_text},
-            **{"exactly_when": problem.exactly_when_text, "steps": self.proof.steps},
+            "format": FORMAT,
+            "version": VERSION,
+            "claim": problem.text,
+            "model": problem.model.name,
+            "definition": fingerprint(problem.model),
+            "let": dict(problem.let),
+            "given": problem.given_text,
+            "exactly_when": problem.exactly_when_text,
+            "steps": self.proof.steps,
             "hints": dict(sorted(self.proof.hints.items())),
         }
         stored: dict[str, Any] = json.loads(json.dumps(content))

@@ -13,6 +13,7 @@ from hdcalgebra.checker.polynomials import (
     Poly,
     atoms_of,
     require,
+    size_of,
     total,
 )
 from hdcalgebra.checker.scalars import primitive
@@ -51,7 +52,7 @@ class Functions(Moves):
         if self.is_not_negative(p) or self.is_positive(p * -1):
             return ONE if self.is_not_negative(p) else ONE * -1
         match self.hint("sign", p):
-            case ["odd", side, atoms]:
+            case ["odd", int(side), atoms]:
                 flip = self.term(*((atom, 1) for atom in atoms)) * side
                 require(side in (1, -1) and self.is_bipolar(max(flip)), "a factor is not a sign")
                 if self.is_positive(flipped := self.multiply(flip, p)):
@@ -83,7 +84,7 @@ class Functions(Moves):
         q, p = self.levels or 0, primitive(p)[1]
         if p and all(self.atoms[atom].period == q for atom in atoms_of(p)):
             lead, half_step = max(p, key=p.__getitem__), _BELOW_PI / q
-            others = sum(abs(c) for monomial, c in p.items() if monomial != lead)
+            others = sum(size_of(c) for monomial, c in p.items() if monomial != lead)
             if others < p[lead] * (half_step - half_step**3 / 6):  # at most sin(pi / q)
                 return Poly({lead: 1})
             root = self.names.get(("root",), 0)

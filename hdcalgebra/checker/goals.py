@@ -10,7 +10,7 @@ from typing import Any, Self
 import sympy
 
 from hdcalgebra.checker.entries import Entries
-from hdcalgebra.checker.polynomials import ONE, Budget, Number, Poly, require
+from hdcalgebra.checker.polynomials import ONE, Budget, Number, Poly, require, size_of
 from hdcalgebra.checker.scalars import primitive
 from hdcalgebra.errors import Undefined
 from hdcalgebra.language import Node, Problem, node, number
@@ -101,7 +101,7 @@ class Goal(Entries):
         match list((p - ONE * p.get((), 0)).items()):
             case [(((atom, e),), c)] if e == 1 or (atom == self.side and e.denominator == 1 < e):
                 side = 1 if c > 0 else -1
-                low: Number = -Fraction(p.get((), 0)) / abs(c)
+                low: Number = -Fraction(p.get((), 0)) / size_of(c)
                 low = math.ceil(low) if self.atoms[atom].values == "whole" else low
                 if e > 1:
                     root, exact = sympy.integer_nthroot(max(side * low, 0), e)

@@ -28,6 +28,7 @@ from hdcalgebra.checker.polynomials import (
     atoms_of,
     collect,
     require,
+    size_of,
     total,
 )
 
@@ -135,7 +136,7 @@ class Networks(Integers):
         return self.network(factors, bound)
 
     def is_range(self, atom: int) -> bool:
-        return self.atoms[atom].key[0] == "sum"
+        return self.atoms[atom].key[:1] == ("sum",)
 
     def merged(self, factors: Iterable[Factor]) -> list[Factor]:
         """Reduced forms, and one power for equal entries. Deltas come first."""
@@ -178,7 +179,7 @@ class Networks(Integers):
         varies = any(v < MOST_AXES for form in index for v, _ in form)
         if leaf < 0 and not varies:
             gap = self.offset(index[0]).constant
-            if gap is not None and abs(gap) < self.least(self.sizes[~leaf]):
+            if gap is not None and size_of(gap) < self.least(self.sizes[~leaf]):
                 return ZERO if gap else ONE
         atom = self.atom(
             ("net", ((leaf, 1, index),)),

@@ -24,6 +24,10 @@ def require(condition: Any, reason: str) -> None:
         raise NotProved(reason)
 
 
+def size_of(c: Number) -> Number:
+    return -c if c < 0 else c
+
+
 def digest(content: Any) -> int:
     """A name that is the same in every run."""
     return int.from_bytes(blake2b(repr(content).encode(), digest_size=7).digest()) >> 4

@@ -35,7 +35,7 @@ class Ranges(Unitary):
         terms = [(body, 1)] if kind == "folded" else [(Poly({m: 1}), c) for m, c in body.items()]
         parts = []
         for p, c in terms:
-            usual = {"values": "real" if self.is_real(p) else "complex"}
+            usual: dict[str, Any] = {"values": "real" if self.is_real(p) else "complex"}
             varies = kind == "folded" or self.varies(p)
             parts.append(
                 self.of(self.atom((kind, bound, p, stop), varies=varies, **usual | facts)) * c

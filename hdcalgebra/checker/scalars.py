@@ -18,6 +18,7 @@ from hdcalgebra.checker.polynomials import (
     Polynomials,
     atoms_of,
     require,
+    size_of,
 )
 from hdcalgebra.errors import Undefined
 
@@ -65,10 +66,10 @@ class Scalars(Polynomials):
         for monomial, c in p.items():
             lows = [self.bound(atom, 1 if c > 0 else -1) for atom, _ in monomial]
             if len(monomial) == 1 and monomial[0][1] == 1 and lows[0] is not None:
-                result += abs(c) * lows[0]
+                result += size_of(c) * lows[0]
                 continue
             if monomial and self.is_bipolar(monomial):
-                result -= abs(c)
+                result -= size_of(c)
                 continue
             floor: Number = c
             for (atom, e), low in zip(monomial, lows, strict=True):
@@ -157,7 +158,7 @@ class Scalars(Polynomials):
             self.not_zero.update(q for q, _ in factors if lasting)
         if e.denominator == 1:
             inverses = (self.inverse_of(q) if k > 0 else q for q, k in factors)
-            powers = map(self.raised, inverses, (abs(k * e) for _, k in factors))
+            powers = map(self.raised, inverses, (size_of(k * e) for _, k in factors))
             return self.product([self.repeated(ONE * scale, int(e)), *powers])
         signs = [self.is_not_negative(q) or self.is_positive_power(q, k) for q, k in factors]
         self.presume(self.is_not_negative(p) or (scale >= 0 and all(signs)))

@@ -1,11 +1,21 @@
 """The polynomial that a term of the claim language stands for."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from hdcalgebra.checker.moves import SHIFT
 from hdcalgebra.checker.operations import Operations
-from hdcalgebra.checker.polynomials import ONE, ZERO, Budget, NotProved, Poly, require, total
+from hdcalgebra.checker.polynomials import (
+    ONE,
+    ZERO,
+    Budget,
+    NotProved,
+    Poly,
+    require,
+    size_of,
+    total,
+)
 from hdcalgebra.checker.scalars import MaybeUndefined
 from hdcalgebra.language import Node, Problem, node, unfold, walk
 from hdcalgebra.language.problem import has_phases, is_integer
@@ -37,7 +47,7 @@ class Terms(Operations):
         args, kinds = term.args, self.problem.kinds
         match term.op:
             case "number":
-                return ONE * term.value
+                return ONE * Fraction(term.value)
             case "zero":
                 return ZERO
             case "d":
@@ -80,7 +90,7 @@ class Terms(Operations):
     def vector_power(self, base: Node, e: Poly, whole: bool) -> Poly:
         """`base**e`. Angles add exactly under a whole exponent, and else only if they stay put."""
         x, whole, pointwise = self.value(base), whole or self.is_whole(e), self.model.pointwise
-        written_out = whole and e.constant is not None and (pointwise or abs(e.constant) < 16)
+        written_out = whole and e.constant is not None and (pointwise or size_of(e.constant) < 16)
         parts = [arg for arg in base.args if arg.is_vector]
         if not written_out and whole and self.structure():
             match base.op:

@@ -53,7 +53,9 @@ class Unitary(Functions):
         left, bound = Counter({k: f[1] for k, f in enumerate(factors)}), self.sizes_in(factors)
         left.subtract([first, second])
         require(min(left.values()) >= 0, "a factor is used twice")
-        rest = [(leaf, left[k], index) for k, (leaf, _, index) in enumerate(factors) if left[k]]
+        rest: list[Factor] = [
+            (leaf, left[k], index) for k, (leaf, _, index) in enumerate(factors) if left[k]
+        ]
         pair = [(factors[k][0], 1, factors[k][2]) for k in (first, second)]
         *rest, (u, _, a), (v, _, b) = changed = hermite([*rest, *pair], self.budget)
         (base, e), (other, f) = self.as_power(u) or (), self.as_power(v) or ()  # type: ignore[misc]

@@ -8,7 +8,7 @@ from hdcalgebra.checker.goals import Goal
 from hdcalgebra.checker.indices import MOST_AXES, Form, minus
 from hdcalgebra.checker.moves import SHIFT
 from hdcalgebra.checker.polynomials import ONE, ZERO, Number, Poly, atoms_of, require, total
-from hdcalgebra.language import walk
+from hdcalgebra.language.elaboration import counts_only
 
 _UNBOUNDED = ("real", "complex", "gaussian", "normal")
 _SIGNED = (*_UNBOUNDED, "bipolar", "phasor")
@@ -82,11 +82,7 @@ class Witnessed(Goal):
     def by_witness(self, witness: Mapping[str, Any], point: Sequence[int]) -> list[Self]:
         """The difference is a polynomial in free entries. It is not zero unless some coincide."""
         require(not self.equal and witness, "no witness is needed here")
-        for term in walk(*self.problem.conditions):
-            scalar = (
-                term.op in ("name", "member") and self.problem.kinds.get(term.value) == "scalar"
-            )
-            require(not (scalar or term.is_vector), "given is about more than integers")
+        require(counts_only(self.problem.given, self.problem.kinds), "given is not about integers")
         goal = self.branch()
         gap = goal.gap_at_witness(witness, point)
         deltas, entries = goal.free_entries(gap)

@@ -36,7 +36,11 @@ _OTHER_WORDS = {
     **dict.fromkeys(("shift", "roll", "rotate", "rot"), "permute"),
     **dict.fromkeys(("majority", "maj", "superpose", "multibundle", "multiset"), "bundle"),
     **dict.fromkeys(("similarity", "sim", "cosine", "cosine_similarity"), "cos"),
-    **{"xor": "bind", "conv": "bind", "inv": "inverse", "mean": "E", "variance": "Var"},
+    "xor": "bind",
+    "conv": "bind",
+    "inv": "inverse",
+    "mean": "E",
+    "variance": "Var",
 }
 
 
@@ -53,18 +57,27 @@ def elaborate(
     kinds, families = infer_kinds(source, model, let)
     typer = _Typer(source, model, kinds, families)
     sides = typer.statement(source.tree)
-    conditions = [None if c is None else read(as_text(c)[0]) for c in (given, exactly_when)]
-    meant = [c and replace(typer, source=c, done={}).condition(c.tree) for c in conditions]
-    if conditions[1] and not _counts_only(meant[1], kinds):
-        raise conditions[1].error("exactly_when is about d and integers.", conditions[1].tree)
-    texts = [c and c.text for c in conditions]
-    return Problem(
-        *(model, sides, kinds, families, meant[0], meant[1]),
-        *(source.tree, source.text, let, texts[0], texts[1]),
+
+    def condition(
+        written: Statement | None, about_integers: bool
+    ) -> tuple[Node | None, str | None]:
+        if written is None:
+            return None, None
+        where = read(as_text(written)[0])
+        meant = replace(typer, source=where, done={}).condition(where.tree)
+        if about_integers and not counts_only(meant, kinds):
+            raise where.error("exactly_when is about d and integers.", where.tree)
+        return meant, where.text
+
+    (first, first_text), (second, second_text) = (
+        condition(given, False),
+        condition(exactly_when, True),
     )
+    meaning = model, sides, kinds, families, first, second
+    return Problem(*meaning, source.tree, source.text, let, first_text, second_text)
 
 
-def _counts_only(term: Node | None, kinds: Mapping[str, str]) -> bool:
+def counts_only(term: Node | None, kinds: Mapping[str, str]) -> bool:
     """Whether a scalar or a condition depends on nothing but d and integers."""
     return term is None or not any(
         part.is_vector or (part.op in ("name", "member") and kinds.get(part.value) == "scalar")
@@ -162,7 +175,7 @@ class _Typer:
     def integer(self, tree: Node) -> Node:
         term = self.scalar(tree, "An integer is needed here")
         fraction = term.op == "number" and literal_integer(term) is None
-        if fraction or not _counts_only(term, self.kinds):
+        if fraction or not counts_only(term, self.kinds):
             raise self.source.error("An integer is needed here.", tree)
         return term
 

@@ -9,7 +9,13 @@ from hdcalgebra.language.syntax import COMPARISONS
 
 _ATOM = 9
 _PRECEDENCE = {
-    **{"or": 0, "and": 1, "not": 2, "+": 4, "neg": 6, "~": 6, "**": 7},
+    "or": 0,
+    "and": 1,
+    "not": 2,
+    "+": 4,
+    "neg": 6,
+    "~": 6,
+    "**": 7,
     **dict.fromkeys(COMPARISONS, 3),
     **dict.fromkeys(("*", "/", "//", "%"), 5),
 }

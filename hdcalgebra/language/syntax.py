@@ -179,7 +179,7 @@ class _Reader:
         """Operands joined from the left, read without recursion."""
         pending: list[ast.BinOp] = []
         while isinstance(tree, ast.BinOp) and isinstance(tree.op, links):
-            if pending and 0 < tree.col_offset - pending[-1].col_offset and _is_short(tree):
+            if pending and tree.col_offset - pending[-1].col_offset > 0 and _is_short(tree):
                 break  # the user's brackets are kept, to be shown
             pending.append(tree)
             tree = tree.left

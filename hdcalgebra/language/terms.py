@@ -1,6 +1,7 @@
 """Terms and claims built in Python. They are SymPy expressions that keep their written form."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -154,7 +155,7 @@ def _operand(value: Any) -> sympy.Basic:
         return value
     if isinstance(value, Integral | Fraction):
         return sympy.Rational(int(value.numerator), int(value.denominator))
-    if isinstance(value, Real | sympy.Float) and abs(value) < float("inf"):
+    if isinstance(value, Real | sympy.Float) and math.isfinite(value):
         return sympy.Rational(*Fraction(str(value)).as_integer_ratio())
     raise InputError(f"A term is made of terms and numbers, not {type(value).__name__}.")
 

@@ -1,4 +1,4 @@
-"""Searches for proofs and counterexamples. Nothing here is trusted: the checker has the last word."""
+"""Searches for proofs and counterexamples. The checker has the last word on a proof."""
 
 from hdcalgebra.prover.deciding import confirms, decide, prove
 from hdcalgebra.prover.replaying import Rejected, verify

@@ -9,8 +9,11 @@ from hdcalgebra.checker import NotProved, Proof, Theorem
 from hdcalgebra.checker.proofs import MOST_WORK
 from hdcalgebra.errors import InputError, Undefined
 from hdcalgebra.language import Node, Problem, Statement, elaborate, literal_integer, walk
+from hdcalgebra.language.elaboration import counts_only
+from hdcalgebra.language.integers import holds
+from hdcalgebra.language.problem import is_integer
 from hdcalgebra.models import Model
-from hdcalgebra.prover.points import is_about_integers, solved_point
+from hdcalgebra.prover.points import solved_point
 from hdcalgebra.prover.search import Search, is_nowhere_defined
 from hdcalgebra.prover.verdict import Verdict
 
@@ -90,8 +93,6 @@ def _examples(problem: Problem) -> "Examples":
 
 def is_total(term: Node) -> bool:
     """Whether an operation has a value wherever its arguments have one."""
-    from hdcalgebra.language.problem import is_integer
-
     last = literal_integer(term.args[-1]) if term.args else None
     match term.op:
         case "raise":
@@ -110,9 +111,7 @@ def is_total(term: Node) -> bool:
 
 def _has_large_point(problem: Problem) -> bool:
     """Whether `given` is met at integers too large to evaluate vectors at."""
-    from hdcalgebra.language.integers import holds
-
-    if not is_about_integers(problem.given, problem) or problem.families:
+    if not counts_only(problem.given, problem.kinds) or problem.families:
         return False
     point = solved_point(problem, problem.given)
     return point is not None and holds(problem.given, point, point["d"])

@@ -114,7 +114,7 @@ class Expander:
                 span = f.joined(f.joined(start, "≤", r"\le", f.name(term.value)), "<", "<", stop)
                 return f.over([span], body)
             case "reciprocal":
-                return f.power(*parts(), f.number(-1))
+                return f.power(next(parts()), f.number(-1))
             case "sign" | "nearest":
                 return f.call(term.op, *parts())
         whole = Formula(show(term), latex(term), f.SUM)

@@ -1,4 +1,4 @@
-"""Searches small dimensions first for a counterexample, or for any point where a claim has a value."""
+"""Searches, from small dimensions up, for a counterexample or a point where a claim has a value."""
 
 import itertools
 import time

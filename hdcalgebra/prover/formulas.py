@@ -40,7 +40,7 @@ def name(text: str) -> Formula:
 
 
 def number(value: int | Fraction) -> Formula:
-    top, bottom = abs(value).as_integer_ratio()
+    top, bottom = abs(value.numerator), value.denominator
     if top.bit_length() + bottom.bit_length() > 4 * LONGEST:
         raise TooLarge("A number is too long to read.")
     size = Formula(str(top), str(top))
@@ -92,7 +92,7 @@ def times(parts: Iterable[Formula]) -> Formula:
 
 
 def scaled(c: int | Fraction, parts: Iterable[Formula]) -> Formula:
-    product = times([number(abs(c)), *parts])
+    product = times([number(-c if c < 0 else c), *parts])
     return negative(product) if c < 0 else product
 
 

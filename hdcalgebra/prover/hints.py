@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,9 +12,11 @@ from hdcalgebra.checker.polynomials import (
     ONE,
     Monomial,
     NotProved,
+    Number,
     Poly,
     atoms_of,
     digest,
+    size_of,
 )
 from hdcalgebra.checker.proofs import hint_name
 from hdcalgebra.checker.terms import Terms
@@ -126,10 +128,11 @@ class Oracle:
 
     def sign(self, algebra: Terms, p: Poly) -> list[Any] | None:
         signs = {m: [a for a, _ in m if algebra.atoms[a].period == 2] for m in sorted(p)}
-        weight: Counter[int] = Counter()
+        weight: dict[int, Number] = defaultdict(int)
         for monomial, atoms in signs.items():
-            weight.update(dict.fromkeys(atoms, abs(p[monomial])))
-        half = sum(map(abs, p.values())) / 2
+            for atom in atoms:
+                weight[atom] += size_of(p[monomial])
+        half = sum(map(size_of, p.values())) / 2
         common = sorted(atom for atom in weight if weight[atom] > half)
         flipped = algebra.multiply(p, algebra.term(*((atom, 1) for atom in common)))
         side = 1 if (sum(flipped.values()) or flipped[max(flipped)]) > 0 else -1
@@ -139,7 +142,7 @@ class Oracle:
         if len(p) <= self.policy.split_terms and deltas:
             return ["cases", min(deltas), []]
         if len(p) <= self.policy.split_terms and weight:
-            heavy = sorted(signs, key=lambda monomial: -abs(p[monomial]))
+            heavy = sorted(signs, key=lambda monomial: -size_of(p[monomial]))
             gaps = (set(signs[heavy[0]]) ^ set(signs[other]) for other in heavy)
             *others, atom = sorted(next(filter(None, gaps), signs[heavy[0]]))
             return ["cases", atom, others]
@@ -194,7 +197,7 @@ class Oracle:
 def _subscripts(algebra: Terms, p: Poly, index: int) -> dict[str, list[Poly]]:
     """For each family, its subscripts that hold an index."""
     found: dict[str, list[Poly]] = {}
-    for atom in sorted({inner for atom in atoms_of(p) for inner in inner_atoms(algebra, atom)}):
+    for atom in sorted({inner for outer in atoms_of(p) for inner in inner_atoms(algebra, outer)}):
         facts = algebra.atoms[atom]
         if facts.key[0] == "variable" and index in facts.indices:
             found.setdefault(facts.key[1], []).append(facts.key[3])

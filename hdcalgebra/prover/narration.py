@@ -191,7 +191,7 @@ def _told(goal: Traced, step: Step, count: int, in_full: bool) -> list[Line]:
     if not in_full:
         return [line("The two sides reduce to the same form.")]
     try:
-        return list(_normal_forms(cast(Traced, goal.branch())))
+        return list(_normal_forms(goal.branch()))
     except Undefined:
         return [line("A side has no value here, so there is nothing to show.")]
 
@@ -209,7 +209,7 @@ def _witness(goal: Traced, choices: dict[str, Any], point: list[int], count: int
         if choice != "free"
     ]
     start = f"Let {', '.join(chosen[:_MOST_NAMES])}. " * bool(chosen)
-    witnessed = cast(Traced, goal.branch())
+    witnessed = goal.branch()
     gap = witnessed.gap_at_witness(choices, point)
     shown = _readable(lambda: witnessed.notation.poly(gap))
     yield line(
@@ -228,7 +228,7 @@ def _witness(goal: Traced, choices: dict[str, Any], point: list[int], count: int
 
 
 def _normal_forms(goal: Traced) -> Iterator[Line]:
-    here, forms, told = goal.letters.here, [], set()
+    here, forms, told = goal.letters.here, [], set[Line]()
     for which, side in zip(("left", "right"), goal.problem.sides, strict=True):
         goal.notes.lines, goal.known = {}, {}
         goal.notes.tries.clear()

@@ -10,6 +10,7 @@ from typing import Any
 
 from hdcalgebra.errors import Undefined, Unsupported
 from hdcalgebra.language import Node, Problem, walk
+from hdcalgebra.language.elaboration import counts_only
 from hdcalgebra.language.integers import holds
 
 LARGEST_DIMENSION, _LARGEST_EXPONENT = 100_000, 24
@@ -40,14 +41,6 @@ def later_dimensions(problem: Problem, start: int) -> list[int]:
     return sorted({*dense, *(next(model.dimensions(max(n, start))) for n in (*wanted, *sides))})
 
 
-def is_about_integers(condition: Node | None, problem: Problem) -> bool:
-    return condition is None or not any(
-        term.is_vector
-        or (term.op in ("name", "member") and problem.kinds.get(term.value) == "scalar")
-        for term in walk(condition)
-    )
-
-
 def settings(problem: Problem, d: int, most: int) -> Iterator[dict[str, Any]]:
     """At most so many values for the integers and permutations that do not break `given`."""
     names = problem.names("integer", "count", "permutation")
@@ -55,7 +48,7 @@ def settings(problem: Problem, d: int, most: int) -> Iterator[dict[str, Any]]:
     notable = notable_integers(problem) if names else []
     choices = [_choices(problem, name, d, notable, rng) for name in names]
     parts = problem.given.args if problem.given and problem.given.op == "and" else (problem.given,)
-    conditions = [part for part in parts if is_about_integers(part, problem)]
+    conditions = [part for part in parts if counts_only(part, problem.kinds)]
 
     def admitted(values: Mapping[str, Any]) -> bool:
         with suppress(Unsupported):

@@ -26,7 +26,7 @@ _MOST_LEVELS, _LARGEST_CAYLEY = 16, 12
 
 @dataclass(frozen=True)
 class Pool:
-    """Values, exact and in floating point. They are entries, or with a second axis whole vectors."""
+    """Values, exact and as floats. They are entries, or with a second axis whole vectors."""
 
     exact: Array
     floats: Array

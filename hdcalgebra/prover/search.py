@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -156,7 +156,7 @@ class Search:
                     yield step
 
 
-def follow(root: Witnessed, steps: list[Step]) -> Iterator[tuple[Witnessed, Step, int]]:
+def follow(root: Witnessed, steps: Iterable[Step]) -> Iterator[tuple[Witnessed, Step, int]]:
     """Each step of a proof with its goal, and the number of goals that it leaves in its place."""
     goals = first_goals(root)
     for step in steps:

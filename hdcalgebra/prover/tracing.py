@@ -149,8 +149,8 @@ class Traced(Witnessed):
 
     def cancelled(self, factors: tuple[Factor, ...], first: int, second: int, axis: int) -> Poly:
         self.say(
-            "The Fourier coefficients of a unitary vector are unit phases. So convolving two of its "
-            "powers adds their exponents, and correlating it with itself gives δ."
+            "The Fourier coefficients of a unitary vector are unit phases. So convolving two of "
+            "its powers adds their exponents, and correlating it with itself gives δ."
             if self.convolved
             else "The rows of a unitary vector are orthogonal, and so are its columns: "
             "summing two of them against each other gives a multiple of δ."

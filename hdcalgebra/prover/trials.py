@@ -88,7 +88,7 @@ class Trials:
         bindings = sum(
             len(term.args) for term in terms if term.op in ("bind", "power", "bind_over")
         )
-        return self.d * max(members, 1) * (len(terms) + bindings * side**depth)
+        return self.d * max(members, 1) * (len(terms) + bindings * int(side**depth))
 
     def shape(self, name: str) -> tuple[int, ...]:
         members = (self.sizes[name],) if name in self.sizes else ()

@@ -55,7 +55,7 @@ class Verdict:
     @property
     def certificate(self) -> dict[str, Any] | None:
         """The proof as plain data for JSON, which `verify` replays."""
-        return self.theorem and self.theorem.certificate
+        return self.theorem.certificate if self.theorem else None
 
     @property
     def statement(self) -> str:
@@ -128,10 +128,15 @@ class Verdict:
         """Plain data. A number that is not an integer is a string, such as "1/2" or "sqrt(2)"."""
         problem = self.problem
         return {
-            **{"status": self.status, "claim": self.claim, "model": self.model},
-            **{"let": dict(problem.let), "given": problem.given_text},
-            **{"exactly_when": problem.exactly_when_text, "assumptions": list(self.assumptions)},
-            **{"steps": list(self.steps), "certificate": self.certificate},
+            "status": self.status,
+            "claim": self.claim,
+            "model": self.model,
+            "let": dict(problem.let),
+            "given": problem.given_text,
+            "exactly_when": problem.exactly_when_text,
+            "assumptions": list(self.assumptions),
+            "steps": list(self.steps),
+            "certificate": self.certificate,
             **self.outcome_json(),
         }
 
@@ -143,7 +148,8 @@ class Verdict:
     @property
     def _explanation(self) -> str:
         if self.status == "refuted" and self.problem.exactly_when and self.left == self.right:
-            return f"{self.reason} Yet {_clipped(self.problem.exactly_when_text or '')} is false.".strip()
+            condition = _clipped(self.problem.exactly_when_text or "")
+            return f"{self.reason} Yet {condition} is false.".strip()
         return self.reason
 
     def _named(self) -> dict[str, Any]:
@@ -184,7 +190,8 @@ def _wrapped(text: str, label: str) -> str:
 def _shown(value: Any) -> str:
     if not isinstance(value, list | tuple):
         return str(value)
-    return f"[{', '.join([*map(_shown, value[:_MOST_ENTRIES]), *['...'] * (len(value) > _MOST_ENTRIES)])}]"
+    entries = [*map(_shown, value[:_MOST_ENTRIES]), *["..."] * (len(value) > _MOST_ENTRIES)]
+    return f"[{', '.join(entries)}]"
 
 
 def _typeset(value: Any) -> str:

@@ -65,7 +65,7 @@ def _contract(windows: list[tuple[Array, list[int]]], rank: int, sizes: list[int
     if long_dots and all(rank in used and view.dtype == float for view, used in windows):
         lacking = [[k - len(sizes) for k in range(rank) if k not in used] for _, used in windows]
         return np.vecdot(*map(np.expand_dims, (view for view, _ in windows), lacking))
-    operands = [part for view, used in windows for part in (view, [..., *used])]
+    operands: list[Any] = [part for view, used in windows for part in (view, [..., *used])]
     return np.einsum(*operands, [..., *range(rank)])
 
 

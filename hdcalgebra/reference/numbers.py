@@ -18,7 +18,7 @@ MOST_EXACT_TERMS = 64
 
 
 @lru_cache(maxsize=1024)
-def _as_float(value: Fraction | int | sympy.Expr) -> float:
+def _as_float(value: Any) -> float:
     return np.nan if abs(value) > 1e308 else float(value)
 
 

@@ -77,7 +77,7 @@ def _parameter(kind: str, rng: np.random.Generator, d: int) -> Any:
     match kind:
         case "integer":
             near = int(rng.integers(-2, 3)) * d
-            return near + int(rng.choice([0, rng.integers(-3, 4), rng.integers(d)]))
+            return near + int(rng.choice([0, int(rng.integers(-3, 4)), int(rng.integers(d))]))
         case "count":
             return int(rng.integers(1, 7))
         case "scalar":

@@ -79,8 +79,43 @@ def test_python_terms_state_the_same_claims_as_text():
     assert sympy.latex(x * ~y) == r"x \otimes {y}^{\dagger}"
 
 
-TOKENS = "x y f[j] k d one zero 0 1 -1 2 0.5 ( ) ( ) , + - * * / // % ** ~ == = < and by=P".split()
-TOKENS += [f"{name}(" for name in "bind bundle permute sign normalize dot cos sum sqrt E".split()]
+TOKENS = [
+    "x",
+    "y",
+    "f[j]",
+    "k",
+    "d",
+    "one",
+    "zero",
+    "0",
+    "1",
+    "-1",
+    "2",
+    "0.5",
+    "(",
+    ")",
+    "(",
+    ")",
+    ",",
+    "+",
+    "-",
+    "*",
+    "*",
+    "/",
+    "//",
+    "%",
+    "**",
+    "~",
+    "==",
+    "=",
+    "<",
+    "and",
+    "by=P",
+]
+TOKENS += [
+    f"{name}("
+    for name in ["bind", "bundle", "permute", "sign", "normalize", "dot", "cos", "sum", "sqrt", "E"]
+]
 TOKENS += ["for j in range(n)", "for j in range(2)", "\n", "'", "é", "\x00", "lambda", "[", "]"]
 
 
