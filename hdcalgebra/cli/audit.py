@@ -9,13 +9,15 @@ from pathlib import Path
 
 import click
 
-from hdcalgebra.cli._options import echo_json, json_option
-from hdcalgebra.errors import printable
+from hdcalgebra.cli._options import echo_json, json_option, model_option
+from hdcalgebra.errors import InputError, printable
 from hdcalgebra.files import write_atomically
+from hdcalgebra.models import Model
 
 
 @click.command("audit")
-@click.argument("targets", nargs=-1, required=True, metavar="LIBRARY...")
+@click.argument("targets", nargs=-1, metavar="[LIBRARY]...")
+@model_option
 @click.option("--seed", type=click.IntRange(0), default=0, help="Selects the inputs.")
 @click.option("--only", default="*", metavar="PATTERN", help="Run these checks, such as 'law.*'.")
 @click.option("--laws", multiple=True, type=Path, metavar="PATH", help="Add your own law files.")
@@ -24,6 +26,7 @@ from hdcalgebra.files import write_atomically
 @json_option
 def command(
     targets: tuple[str, ...],
+    models: tuple[Model, ...],
     seed: int,
     only: str,
     laws: tuple[Path, ...],
@@ -34,16 +37,22 @@ def command(
     """Test a library against the laws, the definitions and the derived statistics.
 
     LIBRARY is torchhd, bayes-hdc, vsax, holovec, nengo-spa or hdlib, or package.module:object for
-    your own hdc.Implementation or a list of them. Exits 1 if there is a finding.
+    your own hdc.Implementation or a list of them. --model keeps the implementations of that model;
+    with no LIBRARY it audits the model's generated kernels. Exits 1 if there is a finding.
     """
+    if not targets and not models:
+        raise InputError("Name a library such as torchhd, package.module:object, or a --model.")
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # leave no cache behind
     os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # each shape runs only briefly
-    from hdcalgebra.conformance.auditing import audit
+    from hdcalgebra.conformance.auditing import audit, of_model
     from hdcalgebra.conformance.page import results_page
 
     # What the audited code prints must not mix with the report.
     with redirect_stdout(sys.stderr), _progress() as progress:
-        report = audit(targets, seed=seed, only=only, laws=laws, progress=progress)
+        chosen = [item for model in models if targets for item in of_model(targets, model)]
+        report = audit(
+            chosen or targets or models, seed=seed, only=only, laws=laws, progress=progress
+        )
     for finding in report.findings if scripts else ():
         name = re.sub(r"\W+", "_", f"{finding.subject} {finding.check}")
         write_atomically(Path(scripts or "", f"{name[:200]}.py"), finding.script)

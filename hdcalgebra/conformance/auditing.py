@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import count
 from typing import Any, Protocol
 
-from hdcalgebra.conformance.adapters import LIBRARIES, library
+from hdcalgebra.conformance.adapters import LIBRARIES, library, library_of
 from hdcalgebra.conformance.examination import Examination
 from hdcalgebra.conformance.implementation import Implementation, MomentFunction
 from hdcalgebra.conformance.laws import catalogue
@@ -16,10 +16,11 @@ from hdcalgebra.conformance.report import Report, Result
 from hdcalgebra.conformance.subject import Subject
 from hdcalgebra.errors import InputError, suggestion
 from hdcalgebra.lawbook import read_laws
+from hdcalgebra.models import Model, get_model
 from hdcalgebra.models.registry import load_object
 
 Audited = Implementation | MomentFunction
-Target = Audited | str | Iterable[Audited | str]
+Target = Audited | Model | str | Iterable[Audited | Model | str]
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
@@ -35,6 +36,7 @@ class Examiner(Protocol):
 def audit(
     target: Target,
     *,
+    model: Model | str | None = None,
     seed: int = 0,
     only: str = "*",
     laws: Paths = (),
@@ -42,10 +44,12 @@ def audit(
 ) -> Report:
     """Test implementations against the laws, the definitions and the derived statistics.
 
-    `target` is an Implementation, a MomentFunction, the name of a library, `package.module:object`,
-    or several of these. `only` is a pattern for the names of checks, `laws` adds law files, and
-    `progress` is called with the checks done, their total and the current subject.
+    `target` is an Implementation, a MomentFunction, a Model (for its generated kernels), the name
+    of a library, `package.module:object`, or several of these. `model` keeps the implementations of
+    one model. `only` is a pattern for the names of checks, `laws` adds law files, and `progress` is
+    called with the checks done, their total and the current subject.
     """
+    target = target if model is None else of_model(target, get_model(model))
     examiners = examinations(target, seed, laws)
     plan = [(e, name) for e in examiners for name in e.checks if fnmatchcase(name, only)]
     if not plan:
@@ -87,10 +91,25 @@ def examinations(target: Target, seed: int = 0, laws: Paths = ()) -> list[Examin
     return list(found.values())
 
 
+def of_model(target: Target, model: Model) -> list[Implementation]:
+    """Those that have the model or bear its name. One of the user's that has none gets it."""
+    offered = [item for item in audited(target) if isinstance(item, Implementation)]
+    named = [i if i.model or library_of(i.name) else replace(i, model=model) for i in offered]
+    kept = [i for i in named if model.name in (str(i.model), *i.name.split())]
+    if not kept:
+        models = ", ".join(dict.fromkeys(str(i.model) for i in offered if i.model)) or "none"
+        raise InputError(f"Nothing here implements {model}. The models on offer: {models}.")
+    return kept
+
+
 def audited(target: Any) -> list[Audited]:
     """The implementations and moment functions that a target stands for."""
     if isinstance(target, Implementation | MomentFunction):
         return [target]
+    if isinstance(target, Model):
+        from hdcalgebra.conformance.adapters.generated import implementation  # loads JAX
+
+        return [implementation(target)]
     if isinstance(target, str):
         return audited(load_object(target) if ":" in target else library(target))
     if isinstance(target, Mapping):
@@ -98,6 +117,6 @@ def audited(target: Any) -> list[Audited]:
     if isinstance(target, Iterable) and not hasattr(target, "shape"):
         return [item for part in target for item in audited(part)]
     raise InputError(
-        f"Cannot audit a {type(target).__name__}. Give an Implementation, a MomentFunction, a list "
-        f"of them, package.module:object, or one of {', '.join(LIBRARIES)}."
+        f"Cannot audit a {type(target).__name__}. Give an Implementation, a MomentFunction, a Model, "
+        f"a list of them, package.module:object, or one of {', '.join(LIBRARIES)}."
     )

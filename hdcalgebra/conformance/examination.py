@@ -86,6 +86,8 @@ class Examination:
 
     def _hint(self, check: Check, failure: Failure) -> str:
         """A convention that would explain the failure, or the model that a binding is."""
+        if check is CAN_DRAW and not failure.raised and failure.actual.dtype == object:
+            return "Take and return plain arrays, as in bind=lambda x, y: (HV(x) * HV(y)).data."
         if check is CAN_DRAW:
             return "If this d is not on offer, say so with allows=."
         if check.name == "draw.moments":

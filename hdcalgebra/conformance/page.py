@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from textwrap import indent
 
-from hdcalgebra.conformance.adapters import LIBRARIES, version
+from hdcalgebra.conformance.adapters import library_of, version
 from hdcalgebra.conformance.report import Finding, Report
 from hdcalgebra.errors import printable
 
@@ -24,7 +24,7 @@ ends in an error for as long as the difference is there.
 
 def results_page(report: Report) -> str:
     lines = [_INTRODUCTION]
-    for library, group in groupby(report.subjects, _library):
+    for library, group in groupby(report.subjects, library_of):
         subjects = list(group)
         lines += [f"## {library} {version(library)}" if library else "## Implementations", ""]
         lines += ["| Audited | Binds as | Checks | Findings |", "|---|---|---|---|"]
@@ -37,16 +37,11 @@ def results_page(report: Report) -> str:
     return "\n".join(lines)
 
 
-def _library(subject: str) -> str:
-    first, _, rest = subject.partition(" ")
-    return first if rest and first in LIBRARIES else ""
-
-
 def _findings(report: Report, findings: list[Finding]) -> Iterator[str]:
     """Each finding, shown once for all the dtypes and options of one model."""
     alike: dict[tuple[str, ...], list[Finding]] = {}
     for finding in findings:
-        model = finding.subject.split()[:2] if _library(finding.subject) else [finding.subject]
+        model = finding.subject.split()[:2] if library_of(finding.subject) else [finding.subject]
         alike.setdefault((*model, finding.check, finding.message), []).append(finding)
     for first, *others in alike.values():
         yield f"### {_text(first.subject)}: {_text(first.check)}\n"

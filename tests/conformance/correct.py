@@ -182,28 +182,6 @@ def conventional(name, dtype="float64"):
     return changed(model, dtype, name=f"{name} {dtype}", conventions=declared, **functions)
 
 
-def own_kernels(model):
-    """The kernels that hdcalgebra generates."""
-    import jax
-
-    from hdcalgebra.codegen import kernels_for
-
-    kernels = kernels_for(hdc.get_model(model))
-    names = ("bind", "inverse", "unbind", "bundle", "multibind", "permute", "similarity")
-    return hdc.Implementation(
-        model,
-        name=f"kernels {model}",
-        random=jax.jit(
-            lambda seed, d: kernels.random(jax.random.key(seed), (d,)), static_argnums=1
-        ),
-        from_numpy=np.array,  # which kernels take, and which is quicker to pass
-        lookup=lambda keys, values, key: kernels.record_value(
-            kernels.encode_record(keys, values), key
-        ),
-        **{name: getattr(kernels, name) for name in names},
-    )
-
-
 def own_moments():
     """The generated kernels for Gaussian and Dirichlet hypervectors."""
     from hdcalgebra import kernels

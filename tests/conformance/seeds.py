@@ -9,11 +9,11 @@ the conventions.
 import sys
 
 import hdcalgebra as hdc
-from tests.conformance.correct import ADDED, BUILT_IN, own_kernels, own_moments, textbooks, variants
+from tests.conformance.correct import ADDED, BUILT_IN, own_moments, textbooks, variants
 
 
 def main(first=0, count=100):
-    always = [*textbooks(), *map(own_kernels, (*BUILT_IN, *ADDED)), *own_moments()]
+    always = [*textbooks(), *map(hdc.get_model, (*BUILT_IN, *ADDED)), *own_moments()]
     others, findings = list(variants()), 0
     for seed in range(first, first + count):
         report = hdc.audit([*always, *others[seed % 5 :: 5]], seed=seed)

@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
@@ -18,6 +20,10 @@ def noisy_sum(x, y):
     return x + y
 
 right = hdc.Implementation("MAP", random=random, bind=np.multiply)
+nameless = hdc.Implementation(random=random, bind=np.multiply, name="nameless")
+both = [right, hdc.Implementation("BSC", random=random, bind=np.add)]
+MAP = hdc.get_model("MAP")
+MINE = hdc.Model("MINE", hdc.Signs(), MAP.bind, MAP.inverse, MAP.one)
 wrong = hdc.Implementation("MAP", random=random, bind=noisy_sum, name="../[red]mine")
 """
 
@@ -26,7 +32,8 @@ wrong = hdc.Implementation("MAP", random=random, bind=noisy_sum, name="../[red]m
 def project(tmp_path, monkeypatch):
     (tmp_path / "audited_project.py").write_text(MODULE)
     monkeypatch.chdir(tmp_path)
-    yield
+    with patch.dict(os.environ):  # which the command sets
+        yield
     sys.modules.pop("audited_project", None)
 
 
@@ -52,15 +59,31 @@ def test_findings_exit_1_with_clean_json_scripts_and_a_page(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("arguments", "subject"),
+    [
+        ("audited_project:both --model map", "MAP"),
+        ("audited_project:nameless --model audited_project:MINE", "nameless"),
+        ("--model audited_project:MINE", "kernels MINE"),
+    ],
+)
+def test_model_selects_names_or_stands_for_its_kernels(arguments, subject):
+    done = audit(*arguments.split(), "--only", "definition.bind", "--json")
+    (result,) = json.loads(done.stdout)["results"]
+    assert (result["subject"], result["status"]) == (subject, "passed")
+
+
+@pytest.mark.parametrize(
     ("target", "message"),
     [
         ("torchd", "Did you mean 'torchhd'?"),
+        ("", "Name a library"),
+        ("audited_project:both --model HRR", "on offer: MAP, BSC"),
         ("audited_project:nothing", "Cannot load"),
         ("audited_project:random", "Cannot audit a function"),
     ],
 )
 def test_bad_target_exits_2(target, message):
-    done = audit(target)
+    done = audit(*target.split())
     assert done.exit_code == 2
     assert message in done.stderr
 

@@ -38,6 +38,30 @@ def test_input_is_shrunk():
     assert np.allclose(finding.actual, np.roll(x, -y.argmax()))
 
 
+def test_input_is_shrunk_to_a_smaller_dimension():
+    finding = only_finding("dot overflows int8", "definition.similarity")
+    assert finding.inputs["d"] <= 2
+
+
+def test_own_class_of_vectors_gets_advice():
+    (finding,) = hdc.audit(changed("MAP", random=lambda seed, d: object())).findings
+    assert "plain arrays" in finding.hint
+
+
+def test_plain_lists_are_vectors():
+    def rotate(x, k):
+        return x[-k % len(x) :] + x[: -k % len(x)]
+
+    draw = textbook("MAP").random
+    on_lists = hdc.Implementation(
+        "MAP",
+        random=lambda seed, d: draw(seed, d).tolist(),
+        bind=lambda x, y: [a * b for a, b in zip(x, y, strict=True)],
+        permute=rotate,
+    )
+    assert hdc.audit(on_lists).ok
+
+
 def test_script_runs_without_hdcalgebra(tmp_path):
     finding = only_finding("correlation for convolution", "definition.bind")
     done = run_script(finding, tmp_path)
@@ -133,6 +157,7 @@ def test_names_stay_text():
         (lambda: hdc.Conventions(bundle="maen"), "Did you mean 'mean'"),
         (lambda: changed("MAP", conventions={"bundel": "mean"}), "Did you mean 'bundle'"),
         (lambda: hdc.audit("torchd"), "Did you mean 'torchhd'"),
+        (lambda: hdc.audit(textbook("MAP"), model="HRR"), "Nothing here implements HRR"),
         (lambda: hdc.audit(3), "Cannot audit"),
         (lambda: hdc.audit([]), "nothing to audit"),
         (lambda: hdc.audit(textbook("MAP"), only="law.bind_comutes"), "'law.bind_commutes'"),

@@ -17,7 +17,6 @@ from tests.conformance.correct import (
     changed,
     conventional,
     convolve,
-    own_kernels,
     own_moments,
     textbook,
     textbooks,
@@ -60,7 +59,7 @@ def test_undeclared_convention_is_a_finding_that_names_it(name):
 
 @pytest.mark.parametrize("model", ["BSC", "HRR", "MOD-5"])
 def test_own_kernels(model):
-    report = hdc.audit(own_kernels(model), seed=1)
+    report = hdc.audit(hdc.get_model(model), seed=1)
     assert report.ok, report
 
 
@@ -72,6 +71,11 @@ def test_own_moment_kernels():
 def test_jax_may_compute_numpy_doubles_in_single_precision():
     mixed = changed("MAP-C", bind=jnp.multiply)
     assert hdc.audit(mixed, only="definition.bind").ok
+
+
+def test_bfloat16_is_refused():
+    with pytest.raises(hdc.Unsupported, match="float32"):
+        hdc.audit(changed("MAP", random=lambda seed, d: jnp.ones(d, jnp.bfloat16)))
 
 
 def test_model_of_the_users_own():

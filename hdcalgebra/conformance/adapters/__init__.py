@@ -41,5 +41,11 @@ def library(text: str) -> list[Implementation | MomentFunction]:
     return list(adapter.offered())
 
 
+def library_of(subject: str) -> str:
+    """The library whose adapter gave something this name, if one did."""
+    first, _, rest = subject.partition(" ")
+    return first if rest and first in LIBRARIES else ""
+
+
 def version(name: str) -> str:
     return metadata.version(LIBRARIES[name])
