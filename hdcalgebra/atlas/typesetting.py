@@ -1,7 +1,9 @@
 """Markdown and LaTeX as HTML and MathML, which a browser shows with no script or download."""
 
 import html
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
@@ -10,6 +12,8 @@ from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MOST_TYPESET = 4_000  # characters of LaTeX; a longer formula is shown as text
+_TALL = {"mfrac", "mtable", "munder", "munderover"}
+_BREAKS = {"=", "+", "−"}
 
 
 @lru_cache(maxsize=4096)
@@ -18,12 +22,29 @@ def mathml(latex: str, block: bool = False) -> Markup:
     if len(latex) > MOST_TYPESET or latex.count("{") > MOST_TYPESET // 20:
         return Markup("<code>{}</code>").format(latex)
     source = latex.replace("{aligned}", "{split}")
-    root = convert_to_element(source, display="block" if block else "inline")
-    # The converter's own serialiser would unescape text, and so let a name become markup.
-    for element in root.iter():
+    (row,) = convert_to_element(source, display="block" if block else "inline")
+    for element in row.iter():
+        # The converter's own serialiser would unescape text, and so let a name become markup.
         element.text = element.text and html.unescape(element.text)
-    del root.attrib["xmlns"]
-    return Markup(ElementTree.tostring(root, encoding="unicode", method="html"))
+        # A bracket that may stretch is as wide as its largest size.
+        fences = element.findall("mo[@fence]")
+        if fences and not any(part.tag in _TALL for part in element.iter()):
+            for fence in fences:
+                fence.set("stretchy", "false")
+    return Markup("<wbr>".join(_pieces(row, block)))
+
+
+def _pieces(row: ElementTree.Element, block: bool) -> Iterator[str]:
+    """A formula cut after its outermost operators, since MathML breaks no lines itself."""
+    pieces = [ElementTree.Element("math")]
+    for before, element in pairwise([None, *row]):
+        pieces[-1].append(element)
+        if before is not None and before.tag != "mo" and element.text in _BREAKS:
+            element.set("form", "infix")
+            pieces.append(ElementTree.Element("math"))
+    for piece in pieces:
+        piece.set("displaystyle", str(block).lower())
+        yield ElementTree.tostring(piece, encoding="unicode", method="html")
 
 
 _MARKDOWN = (

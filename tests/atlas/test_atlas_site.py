@@ -92,6 +92,11 @@ def test_text_in_formulas_and_markdown_stays_text():
     assert not re.search("<img|<a |<script", rendered(MARKUP + " ![a](b) <http://a.invalid>"))
 
 
+def test_a_long_formula_can_break_after_its_outermost_operators():
+    pieces = mathml(r"-a + \left(b - c\right) = -e").split("<wbr>")
+    assert [re.sub("<.*?>", "", piece) for piece in pieces] == ["−a+", "(b−c)=", "−e"]
+
+
 def test_a_new_atlas_replaces_only_an_old_one(tmp_path, own_laws):
     site = tmp_path / "site"
     write_atlas(site, own_laws)
