@@ -66,9 +66,18 @@ def factored(expr: sp.Expr) -> sp.Expr:
     return sp.factor(expr.xreplace(masks)).xreplace({v: k for k, v in masks.items()})
 
 
+def _least_base(power: sp.Pow) -> sp.Expr:
+    """4**(n + 1) as 4 * 2**(2 n), so that equal powers of a positive number look alike."""
+    offset, rest = power.exp.as_coeff_Add()
+    if rest == 0 or not 1 < power.base <= MOST_TERMS or abs(offset) > MOST_POWER:
+        return power
+    base, times = sp.perfect_power(power.base) or (power.base, 1)
+    return power.base**offset * sp.Integer(base) ** (times * rest)
+
+
 def numerator(expr: sp.Expr) -> sp.Expr:
     """A multiplied-out formula that is zero just where `expr` is, wherever that is defined."""
-    expr = expanded(expr)
+    expr = expanded(expr.replace(lambda part: part.is_Pow and part.base.is_Integer, _least_base))
     roots = [p for p in expr.atoms(sp.Pow) if not p.exp.is_integer and not p.base.is_Atom]
     expr = expr.xreplace({p: factored(expanded(p.base)) ** p.exp for p in roots})
     # Turning 0**-k into 1 / 0**k would lose a value.

@@ -33,6 +33,7 @@ def test_the_statistical_laws_are_decided():
         (SHIFTED, "MAP", {"exactly_when": "(2 * k) % d != 0"}),
         ("E(dot(permute(x, 12), x)) == 0", "FHRR", {"given": "d > 12"}),
         (MAJORITY, "BSC", {"given": "n == 2 or n == 3"}),
+        ("Var(bind(v[j] for j in range(n))) == 9 * 3**(n - 2) / 9**n * one", "MAP-C", {}),
         ("E(x * ~x) == one", "HRR", {}),
         ("E(x) == 1 / 2", "BSC", {}),
         ("sqrt(Var(dot(x, y))) == 1 / sqrt(d)", "VTB", {}),
