@@ -22,6 +22,7 @@ def mathml(latex: str, block: bool = False) -> Markup:
     if len(latex) > MOST_TYPESET or latex.count("{") > MOST_TYPESET // 20:
         return Markup("<code>{}</code>").format(latex)
     source = latex.replace("{aligned}", "{split}")
+    source = source.replace(r"\sum_", r"\sum\limits_") if block else source
     (row,) = convert_to_element(source, display="block" if block else "inline")
     for element in row.iter():
         # The converter's own serialiser would unescape text, and so let a name become markup.

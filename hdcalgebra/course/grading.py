@@ -15,7 +15,7 @@ from typing import Any
 
 from hdcalgebra.course.exercise import Sheet, is_blank
 from hdcalgebra.course.feedback import RECORD_KEY, RECORD_VERSION, Feedback
-from hdcalgebra.course.lessons import check_calls
+from hdcalgebra.course.lessons import check_calls, course_lessons
 from hdcalgebra.errors import Error, InputError
 from hdcalgebra.files import read_text
 
@@ -112,7 +112,11 @@ def _submissions(folder: Path) -> list[tuple[str, Path]]:
     visible = [path for path in found if not any(part[0] == "." for part in path.parts)]
     if not visible:
         raise InputError(f"{folder} holds no .ipynb file.")
-    return [(p.parts[0] if p.parts[1:] else p.stem, folder / p) for p in visible]
+    # Notebooks that are named after the lessons are one student's own folder.
+    owners = {lesson.filename: folder.resolve().name for lesson in course_lessons()}
+    return [
+        (p.parts[0] if p.parts[1:] else owners.get(p.name, p.stem), folder / p) for p in visible
+    ]
 
 
 def _answers(path: Path) -> list[tuple[str, Any]]:

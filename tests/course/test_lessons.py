@@ -82,6 +82,7 @@ def test_the_solved_notebooks_get_full_marks_and_the_students_none(tmp_path):
     grades = grade(tmp_path, COURSE)
     assert grades.tally("solved") == {"correct": len(COURSE.exercises)}
     assert grades.tally("new") == {"blank": len(COURSE.exercises)}
+    assert list(grade(tmp_path / "new", COURSE).students) == ["new"]
 
 
 def test_course_writes_twelve_notebooks_and_never_overwrites_work(tmp_path):
