@@ -15,6 +15,9 @@ from hdcalgebra.lawbook.relations import relations
 MARKER = "<!-- Written by `hdcalgebra check --write`. -->"
 _MOST_BYTES = 50_000_000
 _LINK = re.compile(r"\]\(([\w-]+/[\w-]+\.md)\) \|")  # of the index, to the page of a law
+_CODE_OR_FORMULA = re.compile(
+    r"\\.|`[^`]*`|^\$\$(?P<block>[^$]+)\$\$$|\$(?P<inline>[^$\n]+)\$", re.MULTILINE
+)
 _INTRODUCTION = (
     "Each page derives one law, or gives its counterexample, in each model. The certificates lie "
     "beside it, and `hdcalgebra verify` replays them. A further page derives "
@@ -70,7 +73,7 @@ def _page(law: Law, cells: list[Cell]) -> str:
     parts = [MARKER, f"# {_text(law.name)}", _text(law.about)]
     parts.append(law.source and f"Source: {_text(law.source)}")
     for cell in cells:
-        parts += [f"## {_text(cell.model.name)}", cell.verdict.markdown().strip()]
+        parts += [f"## {_text(cell.model.name)}", _for_git_host(cell.verdict.markdown())]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -78,8 +81,20 @@ def _relations(report: CheckReport) -> str:
     parts = [MARKER, "# How the models relate", _RELATIONS]
     for model in in_order(cell.model for cell in report.cells):
         if found := relations(model).values():
-            parts += [f"## {_text(model.name)}", *(relation.markdown() for relation in found)]
+            parts += [f"## {_text(model.name)}", *(_for_git_host(r.markdown()) for r in found)]
     return "\n\n".join(parts) + "\n"
+
+
+def _for_git_host(markdown: str) -> str:
+    r"""Formulas fenced as code, since git hosts read the `\,` and `_` between dollars as markup."""
+
+    def fenced(match: re.Match[str]) -> str:
+        if match["block"]:
+            return f"```math\n{match['block'].strip()}\n```"
+        at_risk = re.search(r"\\[^a-zA-Z]|[_*<>&]", match["inline"] or "")
+        return f"$`{match['inline']}`$" if at_risk else match[0]
+
+    return _CODE_OR_FORMULA.sub(fenced, markdown.strip())
 
 
 def _models(cells: Iterable[Cell]) -> str:
