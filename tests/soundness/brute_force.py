@@ -38,6 +38,25 @@ def require(condition):
         raise MeaninglessError
 
 
+def keeps_signs(node):
+    """Whether a term's form shows that it is bipolar if its variables are: x + y - y does not."""
+    match node:
+        case ast.Call(func=ast.Name(id="sign")) | ast.Subscript():
+            return True
+        case ast.Call(func=ast.Name(id="bind" | "unbind" | "path"), args=parts):
+            return all(map(keeps_signs, parts))
+        case ast.BinOp(op=ast.Mult()):
+            return keeps_signs(node.left) and keeps_signs(node.right)
+        case (
+            ast.Call(func=ast.Name(id="permute"), args=[part, *_])
+            | ast.BinOp(op=ast.Pow(), left=part)
+            | ast.UnaryOp(operand=part)
+            | ast.GeneratorExp(elt=part)
+        ):
+            return keeps_signs(part)
+    return isinstance(node, ast.Name) and node.id not in ("a", "b", "d")
+
+
 class Evaluator:
     """One model, one dimension and a value for each name, in each of `rows` trials."""
 
@@ -115,6 +134,8 @@ class Evaluator:
         raise NotImplementedError(ast.unparse(node))
 
     def call(self, node):
+        if node.func.id == "hamming" and not self.model.levels:
+            require(all(map(keeps_signs, node.args)))
         if node.keywords:
             return self.rearrange(*map(self, node.args), self(node.keywords[0].value))
         spread = isinstance(node.args[0], ast.GeneratorExp)

@@ -146,7 +146,8 @@ def sample(model, kind, rng, rows, d):
         case "phasor":
             return np.where(style == 0, 1j ** rng.integers(0, 4, (rows, d)), np.exp(9j * normal))
         case "unitary":
-            return model.unitary(normal)
+            unitary = model.unitary(normal)
+            return unitary * (abs(unitary) > 1e-13)  # a transform leaves noise where 0 belongs
         case "complex":
             return sample(model, "real", rng, rows, d) + 1j * sample(model, "real", rng, rows, d)
     return np.choose(style, [normal, normal.round(), (3 * normal).round()])

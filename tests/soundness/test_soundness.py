@@ -36,6 +36,11 @@ def test_brute_force_finds_the_known_truth_of_the_sample_claims():
             assert fails_at is None or fails_at >= smallest, (case, model)
 
 
+def test_rounding_noise_is_no_counterexample():
+    text = "dot(sum(f[i] for i in range(n)), u) == sum(dot(f[i], u) for i in range(n))"
+    assert BruteForce(Claim(text, "PERMUTED-HRR", {"u": "unitary"})).search() == (None, True)
+
+
 @pytest.mark.parametrize(
     ("claim", "counterexample"),
     [
