@@ -481,8 +481,8 @@ def _normalize(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     shared_10 = jnp.abs(shared)
     in_range = (
         (next_term - variance / 25 <= 0)
-        & (-shared_10 + (jnp.finfo(dtype).tiny ** 0.25)[..., None] <= 0)
-        & (shared_10 - (jnp.finfo(dtype).max ** 0.4)[..., None] <= 0)
+        & (-shared_10 + jnp.power(jnp.finfo(dtype).tiny, 0.25)[..., None] <= 0)
+        & (shared_10 - jnp.power(jnp.finfo(dtype).max, 0.4)[..., None] <= 0)
         & jnp.all(-shared / 50 + var_x <= 0, (-1,), keepdims=True)
     )
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
@@ -544,9 +544,13 @@ def _reciprocal(x: Any, *, d: int | None = None) -> tuple[Array, Array]:
     shared = jnp.abs(mu_x)
     in_range = (
         (next_term - variance / 25 <= 0)
-        & (500 * derivative_2**2 * relative * jnp.finfo(dtype).eps[..., None] - variance <= 0)
-        & (-shared + (jnp.finfo(dtype).tiny ** 0.25)[..., None] <= 0)
-        & (shared - (jnp.finfo(dtype).max ** 0.4)[..., None] <= 0)
+        & (
+            500 * derivative_2**2 * relative * jnp.asarray(jnp.finfo(dtype).eps)[..., None]
+            - variance
+            <= 0
+        )
+        & (-shared + jnp.power(jnp.finfo(dtype).tiny, 0.25)[..., None] <= 0)
+        & (shared - jnp.power(jnp.finfo(dtype).max, 0.4)[..., None] <= 0)
     )
     within = jnp.where(in_range, 1, math.nan).astype(dtype)
     mean = estimate * within
@@ -689,8 +693,8 @@ def _cosine(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
         )
     )
     shared_7 = jnp.abs(centre)
-    shared_8 = jnp.finfo(dtype).tiny ** 0.25
-    shared_9 = -(jnp.finfo(dtype).max ** 0.4)
+    shared_8 = jnp.power(jnp.finfo(dtype).tiny, 0.25)
+    shared_9 = -jnp.power(jnp.finfo(dtype).max, 0.4)
     shared_10 = jnp.abs(centre_2)
     in_range = (
         (next_term - variance / 25 <= 0)

@@ -13,12 +13,12 @@ from hdcalgebra.errors import Undefined, Unsupported
 from hdcalgebra.language import Node, Problem, node, substitute, walk
 from hdcalgebra.language.integers import holds
 from hdcalgebra.models import m
-from hdcalgebra.moments.cases import is_impossible
 from hdcalgebra.moments.functions import RangeSum, mean_of, variance_of
 from hdcalgebra.moments.kl_families import FAMILIES, divergence
 from hdcalgebra.moments.kl_sums import is_zero
 from hdcalgebra.moments.kl_terms import Divergences, GaussianKl, Kl, alpha_of
 from hdcalgebra.moments.result import Comparison, Derivation
+from hdcalgebra.moments.solver import is_impossible
 from hdcalgebra.reference import draw
 
 _BASES = {"mu": mean_of, "var": variance_of, "alpha": alpha_of}

@@ -19,7 +19,7 @@ MOVES = ("shift", "permute", "inverse")
 _Routes = dict[Node, tuple[object, ...]]
 
 
-class Kl(sp.Function):  # type: ignore[misc]
+class Kl(sp.Function):
     """A divergence, given by the parameters of one entry of p and then of q."""
 
     kind: ClassVar[str]

@@ -46,7 +46,8 @@ class Contraction(Tensors):
     def added(self, terms: Sequence[squares.Term], scope: Scope) -> Formula:
         """The sum of the terms. Convolutions share one inverse transform, dot products one pass."""
         values = [self._summed(product, bound, scope) for bound, product in terms]
-        pairs, others = defaultdict(list), []
+        pairs: dict[tuple[Formula, Formula], list[Formula]] = defaultdict(list)
+        others = []
         for value in values:
             weight, array = value.as_coeff_Mul()
             if isinstance(array, Named) and isinstance(array.args[1], Convolution | Inner):
@@ -174,6 +175,8 @@ class Contraction(Tensors):
             v for v in self.variables(sp.Mul(*parts[:-1])) if v not in own and v != place
         )
         arrays = [self._einsum(group, (*labels, place)) for group in groups]
+        sizes: tuple[Formula, ...]
+        form: tuple[Formula, ...]
         if len(moving) == 1:
             array, sizes, form = Code("jnp.sum({0}, -1)", *arrays), (), ()
         else:

@@ -106,7 +106,7 @@ def stable_divergence(kind: str) -> Routine:
     """KL for "gaussian" or "dirichlet", as a routine of the parameters of p and then of q."""
     parameters = divergence(kind).parameters
     arrays = [sp.Symbol(parameter.name) for parameter in parameters]
-    forms = {"gaussian": _gaussian, "dirichlet": _dirichlet}[kind](*arrays)
+    forms = _gaussian(*arrays) if kind == "gaussian" else _dirichlet(*arrays)
     value, *gradient = checked(forms, kind)
     doc = f"KL(p || q) between {kind.title()} vectors of one shape, in stable form."
     return Routine(f"_kl_{kind}", arrays, Scalar(value), doc, gradient=gradient)

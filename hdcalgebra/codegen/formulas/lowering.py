@@ -91,8 +91,8 @@ class _Block:
 
     def _choice(self, cases: Sequence[Formula]) -> Formula:
         """Nested `where`. A branch passes no gradient to its inputs where it is not chosen."""
-        value, earlier = sp.nan, []
-        branches = []
+        earlier: list[Formula] = []
+        value, branches = sp.nan, []
         for branch, condition in (case.args for case in cases):
             condition = self.flattened(condition)
             chosen = sp.And(condition, *map(sp.Not, earlier))

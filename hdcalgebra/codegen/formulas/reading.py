@@ -81,7 +81,7 @@ class Reader:
             return self._sum(formula, meaning)
         parts = [self.read(part, meaning) for part in formula.args]
         if isinstance(formula, Divides) and (period := _period(parts[0], self.domain)):
-            return self._indicator(*parts, period)
+            return self._indicator(parts[0], parts[1], period)
         return formula.func(*parts)
 
     def _sum(self, total: sp.Sum, meaning: Mapping[Formula, Formula]) -> Formula:

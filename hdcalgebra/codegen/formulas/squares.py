@@ -4,7 +4,7 @@ The engine multiplies everything out: `4 a**2 v + 4 a b v + b**2 v` loses its di
 `2 a + b` is small, and `(2 a + b)**2 v` does not.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -105,7 +105,8 @@ def _grouped(tensors: Tensors, found: Sequence[Term]) -> dict[Term, list[Formula
     """For each product of variances, and of what stands outside a sum, what it multiplies."""
     groups = defaultdict(list)
     for bound, product in found:
-        key, rest = [], []
+        key: list[Formula] = []
+        rest: list[Formula] = []
         for factor in sp.Mul.make_args(product):
             base, variables = factor.as_base_exp()[0], set(tensors.variables(factor))
             plain = not factor.has(At) or (
@@ -164,6 +165,9 @@ def _factored(tensors: Tensors, parts: list[Formula]) -> Sequence[Formula]:
         part: sp.Dummy() for part in sorted(opaque, key=sp.default_sort_key) if not part.is_Rational
     }
     masked = total.xreplace(masks)
+    # A square divides the derivatives too, so there is none if a variable is in just one term.
+    if 1 in Counter(x for part in sp.Add.make_args(masked) for x in part.free_symbols).values():
+        return tuple(total.args)
     if not masked.is_polynomial():
         masked = sp.factor_terms(masked)
     constant, factors = sp.sqf_list(masked) if masked.is_polynomial() else (1, [(masked, 1)])

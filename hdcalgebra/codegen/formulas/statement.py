@@ -21,7 +21,7 @@ from hdcalgebra.moments.kl_terms import Divergences
 from hdcalgebra.moments.polynomials import NoExactForm
 
 _ROUNDING = 500  # a variance must be this many times the rounding of the terms that cancel in it
-_DIVISOR_BOUNDS = ("jnp.finfo({0}).tiny ** 0.25", "jnp.finfo({0}).max ** 0.4")
+_DIVISOR_BOUNDS = ("jnp.power(jnp.finfo({0}).tiny, 0.25)", "jnp.power(jnp.finfo({0}).max, 0.4)")
 _NAN = (
     "Outside that range the result is NaN, as it is in float32 unless the mean of each such "
     "squared norm or divisor has a size between 1e-9 and 1e15."
@@ -74,7 +74,7 @@ class Statement:
         assert self.expansion is not None
         tensors, expansion = reader.tensors, self.expansion
         excesses = list(expansion.excesses)
-        epsilon = tensors.store(Stored(Code("jnp.finfo({0}).eps", DTYPE)))
+        epsilon = tensors.store(Stored(Code("jnp.asarray(jnp.finfo({0}).eps)", DTYPE)))
         for symbol, definition in expansion.definitions.items():
             formula, tensors.transformed = reader.read(definition, meaning), False
             own = tensors.variables(formula)

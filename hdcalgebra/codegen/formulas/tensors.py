@@ -79,7 +79,7 @@ class Tensors(ABC):
         return At(self.stored.index(stored), *forms)
 
     def of(self, entry: At) -> Stored:
-        return self.stored[entry.args[0]]
+        return self.stored[int(entry.args[0])]
 
     def variables(self, formula: Formula) -> Scope:
         """The free variables, oldest first."""
