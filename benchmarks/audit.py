@@ -1,7 +1,7 @@
 """How long audits take: `python -m benchmarks.audit [LIBRARY...]`.
 
 No peer does this job, so the figures stand against the goals: 2 s for a NumPy model, and 60 s for
-a library from a cold start. Name `all` for every library; that takes several minutes.
+a library from a cold start. All six libraries take about three minutes.
 """
 
 import subprocess
@@ -23,7 +23,7 @@ def main(libraries):
     print("| Audit | First run (s) | Again (s) | Goal (s) |\n|---|---|---|---|")
     for model in BUILT_IN:
         print(f"| {model} on NumPy | {first[model]:.2f} | {again[model]:.2f} | 2 |")
-    for library in LIBRARIES if libraries == ["all"] else libraries:
+    for library in libraries:
         start = time.perf_counter()
         done = subprocess.run([*COMMAND, library], capture_output=True, text=True)
         if not done.stdout:
@@ -32,4 +32,4 @@ def main(libraries):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["torchhd", "hdlib"])
+    main(sys.argv[1:] or LIBRARIES)

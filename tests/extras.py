@@ -1,4 +1,4 @@
-"""Tests that need Jupyter or a browser skip without them, unless CI demands that they run."""
+"""Tests that need an optional extra skip without it, unless CI demands that they run."""
 
 import os
 

@@ -117,6 +117,6 @@ def audited(target: Any) -> list[Audited]:
     if isinstance(target, Iterable) and not hasattr(target, "shape"):
         return [item for part in target for item in audited(part)]
     raise InputError(
-        f"Cannot audit a {type(target).__name__}. Give an Implementation, a MomentFunction, a Model, "
-        f"a list of them, package.module:object, or one of {', '.join(LIBRARIES)}."
+        f"Cannot audit a {type(target).__name__}. Give an Implementation, a MomentFunction, a "
+        f"Model, a list of them, package.module:object, or one of {', '.join(LIBRARIES)}."
     )

@@ -70,6 +70,10 @@ class _Probe:
             rounding = (precision(x.dtype) for x in (self.output, *self.inputs))
             tolerance = 4 * max(rounding) if precision(self.output.dtype) else 0
         self.tolerance = tolerance * self._typical_size()
+        if not self._matches(self._apply(self.inputs), 0):
+            raise InputError(
+                "The same arguments gave two results. Fix the seed, or turn dropout off."
+            )
 
     def _apply(self, inputs: Sequence[Array]) -> Array:
         given = (native(x) for native, x in zip(self.natives, inputs, strict=True))

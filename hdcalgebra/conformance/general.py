@@ -1,6 +1,6 @@
 """Checks that need no law: most of them need no definition either."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -9,31 +9,23 @@ import numpy as np
 from hdcalgebra.conformance import arrays
 from hdcalgebra.conformance import experiments as ex
 from hdcalgebra.conformance.checks import Check
-from hdcalgebra.conformance.definitions import DEFINED
+from hdcalgebra.conformance.comparisons import definition_checks
 from hdcalgebra.conformance.expressions import Call, Named, call
 from hdcalgebra.conformance.inputs import Picker
 from hdcalgebra.conformance.subject import (
-    HUGE,
-    HUGE_IF_QUADRATIC,
+    ANY,
     LARGE,
     MEDIUM,
     POOL,
-    SMALL,
+    STACKED,
+    WIDE,
     Inapplicable,
     Subject,
 )
 from hdcalgebra.models import d as d_symbol
 
-Trial = Callable[[Picker], Call | None]
-ANY = (*SMALL, MEDIUM)
-WIDE = (*ANY, LARGE)
-_STACKED = (1, 3, 16, MEDIUM)  # fewer, since each count of vectors is another shape
-_COUNTS = (6, 9, 64, 256, 700, 5, 7, 8, 10, 16, 17, 33, 100, 128, 255, 257, 1030)
 _FACTORS = (9, 4, 5, 7, 12)
-_COMPILED_COUNTS = 5  # how many of the counts are tried on JAX
-_SCALES = (2.0**14, 2.0**-14)
 _NEED_HIDDEN_OPERANDS = (ex.hides_operands, ex.wrong_key_fails)
-_BINDINGS = ("bind", "unbind", "power")
 _ON_VECTORS = ("bind", "inverse", "unbind", "bundle", "bundle_two", "multibind", "permute", "power")
 
 
@@ -49,7 +41,7 @@ CAN_DRAW = Check("draw.valid", "random", "a draw is no finite vector", _draws_a_
 def general_checks() -> Iterator[Check]:
     yield CAN_DRAW
     yield from _draw_checks()
-    yield from _definition_checks()
+    yield from definition_checks()
     yield from _operation_checks()
     yield from _bundle_checks()
     yield from _binding_checks()
@@ -131,64 +123,6 @@ def _draw_checks() -> Iterator[Check]:
     yield _typical("draw.varies", "random", message, ex.every_entry_varies, "pool")
 
 
-def _definition_checks() -> Iterator[Check]:
-    def compared(operation: str, pick: Picker) -> Call | None:
-        subject = pick.subject
-        function, is_pointwise = subject.op(operation), subject.definition.model.pointwise
-        if pick.d > HUGE_IF_QUADRATIC and operation in _BINDINGS and not is_pointwise:
-            if pick.turn:
-                return None
-            pick = Picker(subject, subject.dimension(HUGE_IF_QUADRATIC), pick.recipe)
-        return subject.against_definition(function(*pick.arguments(operation)))
-
-    def bundled(pick: Picker, vectors: Any) -> Call | None:
-        return pick.subject.against_definition(pick.subject.op("bundle")(vectors))
-
-    def repeated(pick: Picker) -> Call | None:
-        counts = pick.in_turn(((POOL - 1, 1), (200, POOL - 200), (128, 128), (1, POOL - 1)))
-        own = pick.subject.definition.model.draw.kind
-        members = [pick.vector("x", own), pick.vector("y", own)]
-        return bundled(pick, call(np.repeat, members, Named("counts", counts), 0))
-
-    def counted(pick: Picker) -> Call | None:
-        count = Named(
-            "count", pick.in_turn(_COUNTS[: _COMPILED_COUNTS * pick.subject.compiles or None])
-        )
-        return bundled(pick, call(ex.with_repeats, pick.subject.pool(pick.d, 24), count))
-
-    def distinct(pick: Picker) -> Call | None:
-        return bundled(pick, pick.subject.pool(pick.d))
-
-    def rescaled(operation: str, pick: Picker) -> Call | None:
-        subject, conventions = pick.subject, pick.subject.conventions
-        function = subject.op(operation)
-        # A division may be guarded by a constant, which rightly shows on short vectors.
-        divides = conventions.bind != "standard" or conventions.inverse != "standard"
-        if (
-            divides
-            or conventions.bundle == "unit"
-            or not (subject.takes_sums and subject.is_precise)
-        ):
-            raise Inapplicable("needs vectors of any length")
-        given = (x.value * pick.in_turn(_SCALES) for x in pick.arguments(operation))
-        return subject.against_definition(function(*map(Named, "xy", given)))
-
-    for name in (*DEFINED, "power"):
-        message, trial = f"{name} differs from the definition", partial(compared, name)
-        dimensions = (*(_STACKED if name == "bundle" else WIDE), HUGE)
-        large = 5 if name == "permute" else 2
-        yield Check(f"definition.{name}", name, message, trial, dimensions, 12, large, sweeps=True)
-    for name in ("bind", "inverse", "unbind", "bundle", "similarity"):
-        message = f"{name} differs from the definition on very large or small entries"
-        yield Check(
-            f"definition.{name}_magnitudes", name, message, partial(rescaled, name), (16,), 6
-        )
-    message = "a bundle of many differs from the definition"
-    yield Check("definition.bundle_counts", "bundle", message, counted, (16,), *[len(_COUNTS)] * 2)
-    yield Check("definition.bundle_repeats", "bundle", message, repeated, (16,), 8, 4)
-    yield Check("definition.bundle_hundreds", "bundle", message, distinct, (LARGE,), 1)
-
-
 def _operation_checks() -> Iterator[Check]:
     def closed(operation: str, pick: Picker) -> Call:
         subject, x = pick.subject, pick.draw("x")
@@ -222,7 +156,7 @@ def _operation_checks() -> Iterator[Check]:
 
     for name in ("bind", "inverse", "unbind", "bundle", "multibind", "permute"):
         message = f"{name} leaves the space of vectors"
-        yield Check(f"closure.{name}", name, message, partial(closed, name), _STACKED)
+        yield Check(f"closure.{name}", name, message, partial(closed, name), STACKED)
     for name in (*_ON_VECTORS, "similarity"):
         message = f"{name} changes its input"
         yield Check(f"unchanged.{name}", name, message, partial(keeps_inputs, name), (16,), 6)
@@ -271,7 +205,7 @@ def _bundle_checks() -> Iterator[Check]:
     message = "a bundle is not finite where entries cancel"
     yield Check("bundle.cancelling", "bundle", message, cancels, (3, 16), 2, 2)
     yield Check(
-        "fold.bundle", "bundle", "bundle differs from the fold of bundle_two", folds, _STACKED
+        "fold.bundle", "bundle", "bundle differs from the fold of bundle_two", folds, STACKED
     )
 
 
@@ -298,7 +232,7 @@ def _binding_checks() -> Iterator[Check]:
         subject = pick.subject
         if not (subject.is_precise or isinstance(subject.space, list)):
             raise Inapplicable("a long product of real vectors underflows")
-        count = pick.in_turn(_FACTORS[: subject.compiles or None])
+        count = _FACTORS[0] if subject.compiles else pick.in_turn(_FACTORS)
         vectors = call(ex.with_repeats, subject.pool(pick.d, 4), Named("count", count))
         return folded(subject, vectors, count * _rounding(subject))
 
@@ -319,7 +253,7 @@ def _binding_checks() -> Iterator[Check]:
         return call(ex.first_power_is_itself, power, pick.base("x"), 25 * _rounding(pick.subject))
 
     message = "multibind differs from the fold of bind"
-    yield Check("fold.multibind", "multibind", message, folds, _STACKED[1:], 8, 2)
+    yield Check("fold.multibind", "multibind", message, folds, STACKED[1:], 8, 2)
     yield Check("fold.multibind_repeats", "multibind", message, folds_repeats, (3, 7), 5, 5)
     yield Check("fold.multibind_hundreds", "multibind", message, folds_many, (3,), 1)
     needs = ("bind", "unbind", "like", "pool")

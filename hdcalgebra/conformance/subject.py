@@ -16,10 +16,12 @@ from hdcalgebra.errors import InputError, Unsupported
 from hdcalgebra.models import Model, get_model
 
 SMALL, MEDIUM, LARGE = (1, 2, 3, 7, 16), 257, 1024
-# Tried briefly: each small residue, and both sides of the sizes of words.
-SWEEP = (4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 17, 25, 31, 32, 33, 63, 64, 65, 100, 128, 256, 1000)
-_UNLESS_COMPILED = {2, 7, *SWEEP}  # JAX compiles every function afresh at each dimension
-HUGE, HUGE_IF_QUADRATIC = 10_000, 4100
+ANY = (*SMALL, MEDIUM)
+WIDE = (*ANY, LARGE)
+STACKED = (1, 3, 16, MEDIUM)  # fewer, since each count of vectors is another shape
+# The other small dimensions, and both sides of the sizes of words. Code on JAX is spared these,
+# since it is compiled afresh at each.
+SWEEP = (2, *range(4, 16), 17, 25, 31, 32, 33, 63, 64, 65, 100, 128, 256, 1000)
 POOL = 401  # many hundreds, and no multiple of a likely chunk size
 MOST_DIMENSION = 20_000
 _MOST_LISTED = 256
@@ -73,7 +75,7 @@ class Subject:
         return is_offered and (self.model is None or self.model.allows(d))
 
     def dimensions(self, *targets: int) -> tuple[int, ...]:
-        kept = set(targets) - _UNLESS_COMPILED if self.compiles else targets
+        kept = set(targets) - set(SWEEP) if self.compiles else targets
         return tuple(sorted(set(map(self.dimension, kept))))
 
     @cached_property

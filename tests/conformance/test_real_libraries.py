@@ -3,9 +3,9 @@
 A missing library is skipped, unless HDCALGEBRA_REQUIRE_EXTRAS=1.
 """
 
-import os
 import re
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +15,16 @@ import hdcalgebra as hdc
 from hdcalgebra.conformance.adapters import LIBRARIES, library, version
 from hdcalgebra.conformance.page import results_page
 from tests.conformance.correct import convolve, cosine, involution
-from tests.conformance.reproduction import reproduces
+from tests.conformance.reproduction import ends_in_error, reproduces
+from tests.extras import require
 
 PAGE = Path(__file__).parents[2] / "docs" / "libraries.md"
 
 
 @cache
 def offered(name):
-    try:
-        return {audited.name: audited for audited in library(name)}
-    except hdc.InputError as missing:
-        if os.environ.get("HDCALGEBRA_REQUIRE_EXTRAS") == "1":
-            raise
-        pytest.skip(str(missing))
+    require(find_spec(name.replace("-", "_")), name)
+    return {audited.name: audited for audited in library(name)}
 
 
 def audit(subject, **options):
@@ -101,6 +98,14 @@ def test_what_a_binding_really_is(subject, binding):
 def test_the_manual_lists_everything_on_offer(name):
     page = PAGE.read_text()
     assert [subject for subject in offered(name) if f"| {subject} |" not in page] == []
+
+
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_each_script_in_the_manual_still_fails(name):
+    offered(name)
+    scripts = re.findall(rf"```py\n(# {name} .*?)```", PAGE.read_text(), re.S)
+    assert scripts
+    assert [script.splitlines()[0] for script in scripts if not ends_in_error(script)] == []
 
 
 def test_plain_torch_tensors_and_functions_of_lists():

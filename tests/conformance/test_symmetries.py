@@ -56,6 +56,7 @@ def test_words():
         (np.negative, (np.ones(4),), "constant"),
         (np.negative, (), "no arguments"),
         (lambda x: None, (np.arange(4),), "finite numbers"),
+        (rng(0).permutation, (np.arange(40),), "two results"),
         (np.negative, ("text",), "last axis"),
     ],
 )
