@@ -36,6 +36,13 @@ def test_brute_force_finds_the_known_truth_of_the_sample_claims():
             assert fails_at is None or fails_at >= smallest, (case, model)
 
 
+def test_one_entry_under_two_spellings_is_no_difference():
+    """At d = 6 and j = 3 the shift moves whole blocks, so the sides agree there too."""
+    when = "j % d == 0 and 3 % d == 0"
+    claim = Claim("~permute(z, j) == permute(~z, 3)", "BLOCKSIZE-3", exactly_when=when)
+    assert outcome_of(claim).status in ("refuted", "unknown")
+
+
 def test_rounding_noise_is_no_counterexample():
     text = "dot(sum(f[i] for i in range(n)), u) == sum(dot(f[i], u) for i in range(n))"
     assert BruteForce(Claim(text, "PERMUTED-HRR", {"u": "unitary"})).search() == (None, True)
