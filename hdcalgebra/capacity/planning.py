@@ -188,10 +188,13 @@ class Capacity:
 
 
 def recall(model: Model | str, d: int, **memory: Any) -> float:
-    """The chance that one query decodes rightly. `memory` holds the keywords of `Capacity`."""
+    """The estimated chance that one query decodes rightly: `recall("HRR", 512, pairs=9, items=99)`.
+
+    `memory` holds the keywords of `Capacity`, whose `is_rough` tells when to simulate instead.
+    """
     return Capacity(model, **memory).recall(d)
 
 
 def dimension_for(model: Model | str, *, accuracy: float = 0.99, **memory: Any) -> int:
-    """The smallest d for a recall. `memory` holds the keywords of `Capacity`."""
+    """The smallest d for an estimated recall. `memory` holds the keywords of `Capacity`."""
     return Capacity(model, **memory).dimension_for(accuracy)

@@ -21,52 +21,45 @@ _BAR = 40
 _ROUGH = "At so small a d the estimate is rough. --simulate measures the recall."
 
 
-class _Number(click.ParamType):
+def number(typed: str | float) -> float:
     """A number as people type it: 10000, 10,000, 1e4, 0.99 or 99%."""
-
-    name = "number"
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> float:
-        text = str(value).strip()
-        first, *groups = text.split(",")
-        if first != "0" and all(len(group) == 3 for group in groups):
-            text = text.replace(",", "")
-        try:
-            number = float(f"{text[:-1]}e-2" if text.endswith("%") else text)
-        except ValueError:
-            self.fail(f"{text[:40]!r} is not a number such as 1000, 0.99 or 99%.", param, ctx)
-        return int(number) if number.is_integer() and abs(number) < 1e30 else number
-
-
-_NUMBER = _Number()
+    text = str(typed).strip()
+    first, *groups = text.split(",")
+    if first != "0" and all(len(group) == 3 for group in groups):
+        text = text.replace(",", "")
+    try:
+        value = float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+    except ValueError:
+        raise InputError(f"{text[:40]!r} is not a number such as 1000, 0.99 or 99%.") from None
+    return int(value) if value.is_integer() and abs(value) < 1e30 else value
 
 
 def _values(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> dict[str, float]:
     parts = [pair.partition("=") for pair in pairs]
     if not all(equals for _, equals, _ in parts):
         raise InputError("Write --value as NAME=NUMBER, such as --value n=10.")
-    return {name.strip(): _NUMBER.convert(number, param, ctx) for name, _, number in parts}
+    return {name.strip(): number(text) for name, _, text in parts}
 
 
 @click.command()
 @_options.model_option
-@click.option("--items", type=_NUMBER, required=True, help="How many items the answer is among.")
-@click.option("--pairs", type=_NUMBER, help="A record of this many keys and values.")
-@click.option("--members", type=_NUMBER, help="A set of this many members.")
-@click.option("--length", type=_NUMBER, help="A sequence of this many items.")
+@click.option("--items", type=number, required=True, help="How many items the answer is among.")
+@click.option("--pairs", type=number, help="A record of this many keys and values.")
+@click.option("--members", type=number, help="A set of this many members.")
+@click.option("--length", type=number, help="A sequence of this many items.")
 @click.option("--query", metavar="TERM", help="Your own query: 'unbind(x * a + y * b, a)'.")
 @click.option("--target", metavar="NAME", help="The item that your query should find: x.")
 @_options.let_option
 @click.option(
     "--value", "values", multiple=True, metavar="NAME=NUMBER", callback=_values, help="Set n=10."
 )
-@click.option("--flip", type=_NUMBER, default=0, help="The chance that an entry is inverted.")
-@click.option("--noise", type=_NUMBER, default=0, help="Normal noise, as a share of the length.")
-@click.option("--accuracy", type=_NUMBER, default=0.99, help="The recall to reach: 0.99.")
-@click.option("--d", "-d", type=_NUMBER, help="Judge this dimension, in place of choosing one.")
-@click.option("--false-alarm", type=_NUMBER, help="The false alarms that the threshold allows.")
+@click.option("--flip", type=number, default=0, help="The chance that an entry is inverted.")
+@click.option("--noise", type=number, default=0, help="Normal noise, as a share of the length.")
+@click.option("--accuracy", type=number, default=0.99, help="The recall to reach: 0.99.")
+@click.option("--d", "-d", type=number, help="Judge this dimension, in place of choosing one.")
+@click.option("--false-alarm", type=number, help="The false alarms that the threshold allows.")
 @click.option("--simulate", is_flag=True, help="Confirm the recall on random memories.")
-@click.option("--trials", type=_NUMBER, help="Simulate this many memories: 2000.")
+@click.option("--trials", type=number, help="Simulate this many memories: 2000.")
 @click.option("--seed", type=int, default=0, help="The seed of the simulation.")
 @click.option("--curve", is_flag=True, help="Print recall against d.")
 @click.option("--plot", type=click.Path(path_type=Path), help="Draw it in a .png, .svg or .pdf.")

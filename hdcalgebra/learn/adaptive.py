@@ -14,6 +14,7 @@ from hdcalgebra.learn.classifier import TEMPERATURE, Classifier, dots, length, u
 
 MOST_EPOCHS = 10_000
 _LEAST_SPREAD = 1e-4  # below it, the examples differ by little more than rounding
+_Triple = tuple[Array, Array, Array]
 
 
 @jax.tree_util.register_dataclass
@@ -71,7 +72,7 @@ class AdaptiveClassifier(Classifier):
         x = centred / spread
         counts, means = class_means(x, y, self.classes)
 
-        def epoch(state: tuple[Array, Array, Array], _: None) -> tuple[tuple[Array, ...], None]:
+        def epoch(state: _Triple, _: None) -> tuple[_Triple, None]:
             return self._pass(state[0], x, y), None
 
         (last, steps, rivals), _ = lax.scan(epoch, (unit(means), ones, y), length=self.epochs)
@@ -81,10 +82,10 @@ class AdaptiveClassifier(Classifier):
         average = last - (missing[:, None] * (ends[0] - ends[1])).T @ x
         return replace(self, mean=average, weight=jnp.sign(counts), centre=centre, spread=spread)
 
-    def _pass(self, prototypes: Array, x: Array, y: Array) -> tuple[Array, Array, Array]:
+    def _pass(self, prototypes: Array, x: Array, y: Array) -> _Triple:
         """The prototypes after one pass, with the step and the rival of each example."""
 
-        def learn(table: Array, example: tuple[Array, ...]) -> tuple[Array, tuple[Array, Array]]:
+        def learn(table: Array, example: _Triple) -> tuple[Array, tuple[Array, Array]]:
             row, label, norm = example
             scores = table @ row
             others = scores.at[label].set(-jnp.inf)
@@ -93,5 +94,5 @@ class AdaptiveClassifier(Classifier):
             step = jnp.clip(step, 0, self.rate)
             return table.at[label].add(step * row).at[rival].add(-step * row), (step, rival)
 
-        prototypes, (steps, rivals) = lax.scan(learn, prototypes, (x, y, length(x)[:, 0]))
-        return prototypes, steps, rivals
+        prototypes, moves = lax.scan(learn, prototypes, (x, y, length(x)[:, 0]))
+        return prototypes, *moves

@@ -12,6 +12,8 @@ from hdcalgebra.kernels.distributions import GaussianHV
 from hdcalgebra.learn import _checks, _rules
 from hdcalgebra.learn.classifier import TEMPERATURE, Classifier
 
+_Sums = tuple[Array, Array]
+
 
 def class_means(h: Array, y: Array, classes: int) -> tuple[Array, Array]:
     """The size and the mean of each class. An empty class has mean zero."""
@@ -26,7 +28,7 @@ def _class_moments(h: Array, y: Array, classes: int, weights: Array) -> tuple[Ar
     """
     origins = h[jnp.maximum(jax.ops.segment_max(jnp.arange(len(y)), y, classes), 0)]
 
-    def add(sums: tuple[Array, ...], example: tuple[Array, ...]) -> tuple[tuple[Array, ...], None]:
+    def add(sums: _Sums, example: tuple[Array, Array, Array]) -> tuple[_Sums, None]:
         row, label, weight = example
         gap = row - origins[label]
         return (sums[0].at[label].add(weight * gap), sums[1].at[label].add(weight * gap**2)), None

@@ -1,6 +1,7 @@
 """What the classifiers share: checked entry points, and prediction from one prototype a class."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -84,9 +85,8 @@ class Classifier(ABC):
         _checks.require_finite(finite, "h", examples, "the classifier")
         return learned
 
-    def _answer(self, question: Any, h: ArrayLike) -> Array:
+    def _answer(self, question: Callable[..., tuple[Array, Array]], h: ArrayLike) -> Array:
         examples = _checks.rows("h", h, self.d)
-        answer: Array
         answer, sound = question(self, examples)
         if _checks.denied(sound):
             _require(bool(self.weight.any()), "this classifier has no examples yet: call fit first")

@@ -24,6 +24,15 @@ H = (_rng.normal(size=(CLASSES, D))[Y] + 1.5 * _rng.normal(size=(60, D))).astype
 each_kind = pytest.mark.parametrize("kind", KINDS)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def compile_quickly():
+    """Compiling takes most of the time here. The other files test the optimised code."""
+    before = jax.config.read("jax_disable_most_optimizations")
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", before)
+
+
 def close(actual, expected):
     np.testing.assert_allclose(actual, expected, rtol=2e-4, atol=2e-5)
 
