@@ -181,6 +181,7 @@ class Goal(Entries):
         from hdcalgebra.checker.arithmetic import Arithmetic
 
         goal = self.branch()
+        goal.budget.spend(2_000)
         gap = goal.difference() if self.equal else None
         require(Arithmetic(goal).is_impossible(gap), "Z3 does not confirm it")
         return []

@@ -1,5 +1,6 @@
 """Polynomials in atoms. An atom is a number that names a scalar, or a vector's entry at i."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,6 +13,7 @@ from hdcalgebra.language.integers import MOST_BITS
 
 Number = int | Fraction
 Monomial = tuple[tuple[int, Number], ...]  # atoms in increasing order, with their exponents
+MOST_SECONDS = 8
 IDEMPOTENT = -1  # the period of an atom that is 0 or 1
 
 
@@ -98,15 +100,20 @@ class Atom:
 
 
 class Budget:
-    """Counts work, in units of about one product of two monomials."""
+    """Counts work, in units of about one product of two monomials, and processor time."""
 
-    def __init__(self, units: int) -> None:
-        self.units = self.left = units
+    def __init__(self, units: int, seconds: float = MOST_SECONDS) -> None:
+        self.left, self.deadline = units, time.thread_time() + seconds
+        self.next_look = units  # the clock is read only now and then
+        self.limits = f"{units:,} units of work or {seconds:g} seconds"
 
     def spend(self, units: int) -> None:
         self.left -= units
-        if self.left < 0:
-            raise TooLarge(f"the work passed its budget of {self.units:,} units")
+        if self.left < self.next_look:
+            if self.left < 0 or time.thread_time() > self.deadline:
+                self.left, self.next_look = -1, 0
+                raise TooLarge(f"the work passed its budget of {self.limits}")
+            self.next_look = max(self.left - 1_000, 0)
 
 
 class Polynomials:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hdcalgebra.prover.examples import Examples
 
 QUICK_WORK, LEMMA_WORK = 40_000, 300_000
-SECONDS_FOR_EXAMPLES = 2.0  # of processor time, before the long search for a proof and after it
+SECONDS_FOR_EXAMPLES = 1.5  # of processor time, before the long search for a proof and after it
 
 
 def prove(
@@ -58,12 +58,8 @@ def decide(problem: Problem) -> Verdict:
         return Verdict("refuted", problem, found.values, found.left, found.right, reason)
     if not examples.tried:
         _refuse_if_empty(problem)
-    stop = (
-        f"The search for a proof stopped at its budget of {MOST_WORK:,} units of work."
-        if search.out_of_budget
-        else f"No proof was found: {search.obstacle}."
-    )
-    return Verdict("unknown", problem, reason=f"{stop} {examples.summary()}")
+    reason = f"No proof was found: {search.obstacle}. {examples.summary()}"
+    return Verdict("unknown", problem, reason=reason)
 
 
 def confirms(problem: Problem, left: Node, right: Node) -> bool:

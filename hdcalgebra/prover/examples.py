@@ -136,11 +136,12 @@ class Examples:
     def summary(self) -> str:
         """What was tested without failure."""
         dimensions, count = sorted(self.tried), sum(self.tried.values())
+        where = f"{len(dimensions)} dimensions up to" if dimensions[1:] else "the dimension"
         tested = "No point was found at which it has a value."
         if dimensions:
             tested = (
-                f"No counterexample was found at {count:,} points in {len(dimensions)} dimensions "
-                f"from d = {dimensions[0]:,} to {dimensions[-1]:,}, which proves nothing."
+                f"No counterexample was found at {count:,} points in {where} "
+                f"d = {dimensions[-1]:,}, which proves nothing."
             )
         if time.thread_time() > self.deadline:
             self.obstacles["its time ran out"] = None

@@ -1,5 +1,6 @@
 """Tells a checked proof in steps that a student can follow."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -83,7 +84,7 @@ def derivation(theorem: Theorem) -> list[Line]:
     def hints(_: Any, question: str, subject: Any) -> Any:
         return proof.hints.get(hint_name(question, subject))
 
-    root = Traced(problem, hints, Budget(4 * MOST_WORK))
+    root = Traced(problem, hints, Budget(4 * MOST_WORK, math.inf))
     lines = list(_definitions(root))
     steps = [(cast(Traced, goal), step, count) for goal, step, count in follow(root, proof.steps)]
     for k, (goal, step, count) in enumerate(steps[:_MOST_CASES]):

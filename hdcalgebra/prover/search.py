@@ -21,7 +21,7 @@ _STUCK = {
     True: "the two sides do not reduce to one normal form",
     False: "it was not shown that the sides can differ wherever the condition is false",
 }
-_DEEPEST = 4
+_DEEPEST, _SECONDS = 4, 4
 _SLOW = 0.2  # seconds: three failures of Z3 that are slower end its use
 _MOST_SOLVER_CALLS, _SOLVER_EFFORT = 24, 400_000
 _MOST_VALUES, _MOST_RESIDUES, _MOST_ENTRIES, _MOST_WITNESSES = 64, 64, 36, 400
@@ -33,7 +33,6 @@ class Search:
 
     problem: Problem
     failed: list[Oracle] = field(default_factory=list)
-    out_of_budget: bool = False
     obstacle: str = ""
     witnesses_left: int = 0
     solver_calls_left: int = 0
@@ -42,7 +41,7 @@ class Search:
         """A theorem, if one is found within so many units of work."""
         if self.problem.sides[0] is self.problem.sides[1] and not self.problem.exactly_when:
             return Theorem(self.problem, Proof([["identical"]], {}))
-        budget, self.out_of_budget = Budget(units), False
+        budget = Budget(units, _SECONDS)
         for policy in POLICIES[:policies]:
             if any(old.policy == policy or not old.would_differ(policy) for old in self.failed):
                 continue
@@ -51,9 +50,9 @@ class Search:
             try:
                 return guarded(partial(self.attempt, oracle, budget))
             except NotProved as error:
-                self.obstacle = self.obstacle or str(error)
+                self.obstacle = str(error)
             if budget.left < 0:
-                self.out_of_budget, self.obstacle = True, ""
+                self.obstacle = f"the search stopped at its budget of {budget.limits}"
                 return None
             self.failed.append(oracle)
         return None
