@@ -14,6 +14,8 @@ from hdcalgebra.kernels import GaussianHV
 from hdcalgebra.language import elaborate
 from tests.distributions.oracle import by_quadrature, by_sampling, gaussians
 
+pytestmark = pytest.mark.usefixtures("quick_compilation")
+
 BUNDLE = "sum(x[j] for j in range(n))"
 
 

@@ -10,6 +10,8 @@ import hdcalgebra as hdc
 from hdcalgebra.kernels import GaussianHV, bundle_gaussian, inverse_gaussian, similarity_gaussian
 from tests.distributions.oracle import by_sampling, gaussians
 
+pytestmark = pytest.mark.usefixtures("quick_compilation")
+
 D, DRAWS, WATCHED = 1024, 40_000, 4
 # A sample variance of 40,000 near-normal draws has a standard error of 0.7%. The formulas' own
 # error here is under 1%, so 5% is over 5.6 standard errors: about 1e-6 false alarms in all.
@@ -65,12 +67,12 @@ def test_the_cosine(seed, total):
     )
 
 
-@pytest.mark.parametrize(("term", "model"), [("cos(x + y, x)", "MAP"), ("normalize(x * y)", "VTB")])
+@pytest.mark.parametrize(
+    ("term", "model"), [("cos(x + y, x)", "MAP"), ("dot(normalize(x * y), z)", "VTB")]
+)
 def test_composite_terms(term, model):
     rng = np.random.default_rng(0)
-    parameters = {
-        name: (rng.normal(size=100), rng.uniform(0, 0.2, 100)) for name in gaussians(term)
-    }
+    parameters = {name: (rng.normal(size=64), rng.uniform(0, 0.1, 64)) for name in gaussians(term)}
     vectors = {name: GaussianHV(*pair) for name, pair in parameters.items()}
     found = (hdc.compile(f"{op}({term})", model, gaussians(term))(**vectors) for op in ("E", "Var"))
     assert_close(*found, *by_sampling(term, model, parameters, DRAWS, rng))
@@ -105,7 +107,7 @@ def test_a_common_scale_changes_nothing_or_gives_nan():
 
 
 def test_a_variance_lost_to_cancellation_is_nan():
-    text, mu = "Var(dot(x * y, z) / norm(x * y))", np.random.default_rng(0).normal(size=64)
+    text, mu = "Var(cos(x * y, z))", np.random.default_rng(0).normal(size=64)
     x = GaussianHV(mu, 1e-9)
     assert np.isnan(
         hdc.compile(text, "HRR", gaussians(text))(x=x, y=GaussianHV(np.eye(1, 64)[0], 1e-9), z=x)

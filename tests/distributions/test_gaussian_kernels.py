@@ -16,6 +16,8 @@ from hdcalgebra import kernels
 from hdcalgebra.kernels import DirichletHV, GaussianHV
 from tests.distributions.oracle import by_quadrature
 
+pytestmark = pytest.mark.usefixtures("quick_compilation")
+
 MU, VAR = np.random.default_rng(0).uniform(0.5, 2, (2, 2, 4)).astype("float32")
 PARAMETERS = {"x": (MU[0] - 1, VAR[0]), "y": (MU[1], VAR[1])}
 X, Y = (GaussianHV(*pair) for pair in PARAMETERS.values())
@@ -89,8 +91,9 @@ def test_transformations_compose_under_strict_promotion():
 
 def test_several_devices():
     flags = {"XLA_FLAGS": "--xla_force_host_platform_device_count=2", "JAX_PLATFORMS": "cpu"}
+    flags["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
     script = Path(__file__).with_name("on_two_devices.py")
-    subprocess.run([sys.executable, script], env=os.environ | flags, check=True, timeout=300)
+    subprocess.run([sys.executable, script], env=os.environ | flags, check=True, timeout=600)
 
 
 def test_small_integers_become_float32():

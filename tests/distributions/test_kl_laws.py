@@ -10,6 +10,8 @@ import hdcalgebra as hdc
 from hdcalgebra.kernels import DirichletHV, GaussianHV
 from tests.distributions import textbook
 
+pytestmark = pytest.mark.usefixtures("quick_compilation")
+
 KINDS = ["gaussian", "dirichlet"]
 
 
