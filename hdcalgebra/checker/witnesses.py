@@ -101,10 +101,10 @@ class Witnessed(Goal):
     def is_free_scalar(self, key: tuple[object, ...]) -> bool:
         return key[0] == "variable" and key[2:] == ("scalar", None)
 
-    def free_entries(self, p: Poly) -> tuple[dict[int, Poly], dict[int, set[Poly]]]:
+    def free_entries(self, p: Poly) -> tuple[dict[int, Poly], dict[int, list[Poly]]]:
         """What is 0 where each delta is 1, and the positions at which each variable is read."""
         deltas: dict[int, Poly] = {}
-        entries: dict[int, set[Poly]] = {}
+        entries: dict[int, list[Poly]] = {}
         for atom in sorted(atoms_of(p)):
             key = self.atoms[atom].key
             if key[0] != "net":
@@ -121,8 +121,8 @@ class Witnessed(Goal):
             if self.atoms[leaf].key[:2] == ("moved", SHIFT):
                 _, _, times, inner = self.atoms[leaf].key
                 place, leaf = place - times, self.atoms[inner.atom].key[1][0][0]
-            if self.atoms[leaf].key[0] == "conjugate":
-                leaf = self.atoms[leaf].key[1]
-            require(self.atoms[leaf].key[0] == "variable", "an entry is not a variable's")
-            entries.setdefault(leaf, set()).add(place)
+            key = self.atoms[leaf].key
+            key = self.atoms[key[1]].key if key[0] == "conjugate" else key
+            require(key[0] == "variable", "an entry is not a variable's")
+            entries.setdefault(leaf, []).append(place)  # two atoms can have one position
         return deltas, entries
