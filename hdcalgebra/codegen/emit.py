@@ -148,7 +148,7 @@ def _helpers_of(home: str) -> Mapping[str, str]:
     source = resources.files("hdcalgebra").joinpath(f"kernels/{home}.py").read_text("utf-8")
     lines = source.splitlines()
     return {
-        node.name: "\n".join(lines[(node.decorator_list or [node])[0].lineno - 1 : node.end_lineno])
+        node.name: "\n".join(lines[node.lineno - len(node.decorator_list) - 1 : node.end_lineno])
         for node in ast.parse(source).body
         if isinstance(node, ast.FunctionDef)
     }

@@ -142,7 +142,8 @@ class Lowering(Scopes):
         if how and len(term.args) <= _MOST_SLICED:
             parts = [x.args if self.is_fixed_shift(x, scope) else (x, number(0)) for x in term.args]
             values = [self.vector(x, scope, how[0]) for x, _ in parts]
-            if not (ops.circular and all(x.form == SPECTRUM for x in values)):
+            enough = any if want == SPECTRUM else all
+            if not (ops.circular and enough(x.form == SPECTRUM for x in values)):
                 pairs = [
                     f"({ops.convert(x, how[0]).code}, {integers.whole(k, self.spelling)})"
                     for x, (_, k) in zip(values, parts, strict=True)

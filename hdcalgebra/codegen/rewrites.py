@@ -73,12 +73,13 @@ def _scales_outside(term: Node) -> Node:
 
 
 def _operands(*terms: Node) -> list[Node]:
-    """What stands under the top operation of each term, below any scaling."""
+    """What stands under the top operation of each term, below any scaling or shifted binding."""
     found: list[Node] = []
     for term in terms:
         while (term := _scales_outside(term)).op == "scale":
             found, term = [*found, term.args[0]], term.args[1]
-        found += term.args
+        bound = term.op == "shift" and term.args[0].op == "bind"
+        found += [*term.args[0].args, term.args[1]] if bound else term.args
     return found
 
 
@@ -210,6 +211,9 @@ class Rewrites:
             yield node("scale", args[0], _HOLE), args[1]
         elif term.op in ("shift", "permute", "inverse"):
             yield term.with_args([_HOLE, *args[1:]]), args[0]
+            if (term.op, args[0].op) == ("shift", "bind") and self.problem.model.convolution:
+                for outer, inner in self._splits(args[0]):  # a shift passes through a convolution
+                    yield outer, node("shift", inner, args[1])
         elif term.op == "bind" and multiplies(self.problem.model) and len(args) <= MOST_FACTORS:
             for place, key in enumerate(args):
                 yield node("bind", key, _HOLE), joined("bind", args[:place] + args[place + 1 :])

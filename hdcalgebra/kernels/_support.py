@@ -38,10 +38,13 @@ def _jit(*static: str) -> Callable[[_Function], _Function]:
     return decorate
 
 
-def _stack(name: str, parts: list[Any] | tuple[Any, ...]) -> Array:
-    """The array that a list holds."""
+def _stack(name: str, parts: list[Any] | tuple[Any, ...]) -> Any:
+    """The array that a list holds. A list of distributions gives one with a further axis."""
     shapes = sorted({jnp.shape(part) for part in jax.tree.leaves(parts)})
     _require(len(shapes) < 2, f"the arrays in {name} must have one shape, got {shapes}")
+    if parts and hasattr(parts[0], "__dataclass_fields__"):
+        _require(len(set(map(type, parts))) == 1, f"the members of {name} must be of one type")
+        return jax.tree.map(lambda *leaves: jnp.stack(leaves), *parts)
     return jnp.asarray(parts)
 
 

@@ -195,5 +195,10 @@ def test_bad_arguments_are_named(call, message):
         call()
 
 
+def test_a_list_of_distributions_is_stacked():
+    total = kernels.bundle_gaussian([kernels.GaussianHV(ONES[0], var) for var in (1.0, 2.0)])
+    assert (total.mu.tolist(), total.var.tolist()) == ([2] * 4, [3] * 4)
+
+
 def test_a_traced_symbol_out_of_range_gives_nan():
     assert np.isnan(jax.jit(kernels.map.encode_symbols)(ONES, np.array([0, 1, 3]))).all()
