@@ -26,7 +26,7 @@ def write_atlas(
     folder: PathLike,
     paths: PathLike | Iterable[PathLike] = (),
     models: Models = (),
-    progress: Callable[[int, int], object] | None = None,
+    progress: Callable[[str, int, int], object] | None = None,
 ) -> Path:
     """Decide the laws, write the site, and return the path of its index.html.
 

@@ -3,7 +3,6 @@
 import html
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
@@ -38,9 +37,9 @@ def mathml(latex: str, block: bool = False) -> Markup:
 def _pieces(row: ElementTree.Element, block: bool) -> Iterator[str]:
     """A formula cut after its outermost operators, since MathML breaks no lines itself."""
     pieces = [ElementTree.Element("math")]
-    for before, element in pairwise([None, *row]):
+    for place, element in enumerate(row):
         pieces[-1].append(element)
-        if before is not None and before.tag != "mo" and element.text in _BREAKS:
+        if place and row[place - 1].tag != "mo" and element.text in _BREAKS:
             element.set("form", "infix")
             pieces.append(ElementTree.Element("math"))
     for piece in pieces:

@@ -36,7 +36,7 @@ class Lesson:
 
     def notebook(self, *, solved: bool) -> dict[str, Any]:
         """The lesson in Jupyter's format, without outputs."""
-        cells = [
+        cells: list[dict[str, Any]] = [
             {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source}
             | ({"execution_count": None, "outputs": []} if kind == "code" else {})
             for number, (kind, source) in enumerate(self._cells(solved))

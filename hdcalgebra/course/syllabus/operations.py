@@ -203,6 +203,9 @@ EXERCISES: dict[str, Exercise] = {
         },
         hint="Bind each item to its own key. Then join the two pairs by the other operation.",
         why="The sum keeps each key with its item. This is a record, the subject of lesson 8.",
-        mistakes={"first * a * second * b": "In one product, no key stays with its own item."},
+        mistakes={
+            "first * a * second * b": "In one product, no key stays with its own item.",
+            "sign(first * a + second * b)": "Close. But two votes tie, with the bias of lesson 3.",
+        },
     ),
 }
