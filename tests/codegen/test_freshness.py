@@ -17,11 +17,20 @@ def generated():
     return {n: text for writer in WRITERS for n, text in import_module(writer).modules().items()}
 
 
+def meaning(source):
+    """The syntax tree, without the margin of docstrings, which the formatter moves."""
+    tree = ast.parse(source)
+    for function in ast.walk(tree):
+        if isinstance(function, ast.FunctionDef) and (doc := ast.get_docstring(function)):
+            function.body[0].value.value = doc
+    return ast.dump(tree)
+
+
 def test_each_module_is_what_the_generator_writes_today(generated):
     stale = [
         name
         for name, source in generated.items()
-        if ast.dump(ast.parse((PACKAGE / name).read_text("utf-8"))) != ast.dump(ast.parse(source))
+        if meaning((PACKAGE / name).read_text("utf-8")) != meaning(source)
     ]
     assert not stale, "run python -m hdcalgebra.codegen.regenerate"
 
