@@ -36,10 +36,16 @@ def test_brute_force_finds_the_known_truth_of_the_sample_claims():
             assert fails_at is None or fails_at >= smallest, (case, model)
 
 
-def test_one_entry_under_two_spellings_is_no_difference():
-    """At d = 6 and j = 3 the shift moves whole blocks, so the sides agree there too."""
-    when = "j % d == 0 and 3 % d == 0"
-    claim = Claim("~permute(z, j) == permute(~z, 3)", "BLOCKSIZE-3", exactly_when=when)
+@pytest.mark.parametrize(
+    ("text", "model", "when"),
+    [
+        ("~permute(z, j) == permute(~z, 3)", "BLOCKSIZE-3", "j % d == 0 and 3 % d == 0"),
+        ("~permute(y, k) == permute(~y, j)", "VTB", "d == 1"),
+    ],
+)
+def test_one_entry_under_two_spellings_is_no_difference(text, model, when):
+    """The sides also agree elsewhere: for a shift by a whole block, and for no shift."""
+    claim = Claim(text, model, exactly_when=when)
     assert outcome_of(claim).status in ("refuted", "unknown")
 
 
