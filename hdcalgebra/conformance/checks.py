@@ -90,7 +90,7 @@ def _judge(check: Check, picker: Picker) -> tuple[bool, Failure | None]:
         trial = check.trial(picker)
     except Raised as raised:
         return True, attempt(call(arrays.returns, raised.call), check.operation)
-    failure = trial and attempt(trial, check.operation)
+    failure = attempt(trial, check.operation) if trial else None
     if failure and check.blame:
         culprit = check.blame(failure.trial)
         failure = failure._replace(operation=culprit) if culprit else None

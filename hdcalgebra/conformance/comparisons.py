@@ -70,7 +70,7 @@ def definition_checks() -> Iterator[Check]:
         yield Check(
             f"definition.{name}_magnitudes", name, message, partial(rescaled, name), (16,), 6
         )
-    message = "a bundle of many differs from the definition"
-    yield Check("definition.bundle_counts", "bundle", message, counted, (16,), *[len(_COUNTS)] * 2)
+    message, every = "a bundle of many differs from the definition", len(_COUNTS)
+    yield Check("definition.bundle_counts", "bundle", message, counted, (16,), every, every)
     yield Check("definition.bundle_repeats", "bundle", message, repeated, (16,), 8, 4)
     yield Check("definition.bundle_hundreds", "bundle", message, distinct, (LARGE,), 1)

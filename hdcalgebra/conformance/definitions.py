@@ -20,7 +20,7 @@ _MOST_SOLVED = 64
 
 
 class Expected(NamedTuple):
-    value: Array  # NaN where any entry will do
+    value: Any  # an array or a number, with NaN where any entry will do
     tolerance: float
     up_to_scale: bool = False
 
@@ -151,9 +151,9 @@ class Definition:
             length = np.where(abs(total) > _SHORT**2 * size, abs(total), np.nan)
             return Expected(total / length, max(self.relative, _GUARDED) / _SHORT**2)
         if rule == "unit":
-            length = np.linalg.norm(total)
-            tolerance = max(self.relative, _GUARDED) * size / max(length, _SHORT)
-            return Expected(total / length, tolerance) if length >= _SHORT else None
+            norm = float(np.linalg.norm(total))
+            tolerance = max(self.relative, _GUARDED) * size / max(norm, _SHORT)
+            return Expected(total / norm, tolerance) if norm >= _SHORT else None
         count = len(vectors) if rule == "mean" else 1
         return _mode(vectors) if rule == "mode" else self._stored(total / count, size / count)
 

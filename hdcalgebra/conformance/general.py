@@ -25,7 +25,7 @@ from hdcalgebra.conformance.subject import (
 from hdcalgebra.models import d as d_symbol
 
 _FACTORS = (9, 4, 5, 7, 12)
-_NEED_HIDDEN_OPERANDS = (ex.hides_operands, ex.wrong_key_fails)
+_NEED_HIDDEN_OPERANDS = (ex.hides_operands, ex.right_key_recovers, ex.wrong_key_fails)
 _ON_VECTORS = ("bind", "inverse", "unbind", "bundle", "bundle_two", "multibind", "permute", "power")
 
 

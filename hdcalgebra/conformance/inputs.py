@@ -126,7 +126,7 @@ class Picker:
         return np.take(self.recipe.digits, range(self.used - count, self.used), mode="wrap")
 
     def choice(self, options: Sequence[T]) -> T:
-        return options[self._digits(1)[0] % len(options)]
+        return options[int(self._digits(1)[0]) % len(options)]
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng([self.subject.seed, self.d, *self._digits(2)])
@@ -164,7 +164,8 @@ class Picker:
 
     def _spell(self, kind: str) -> Array:
         if q := self.subject.levels:
-            return np.take([0, 1, -1, 2, q // 2, 3, -2, q // 2 + 1], self._digits(self.d)) % q
+            residues = np.array([0, 1, -1, 2, q // 2, 3, -2, q // 2 + 1]) % q
+            return np.take(residues, self._digits(self.d))
         is_whole = kind == "real" and self.subject.dtype.kind == "i"
         return np.take(_ENTRIES["whole" if is_whole else kind], self._digits(self.d), mode="wrap")
 

@@ -89,7 +89,7 @@ def read_deviations(path: Path, examiners: list[Examiner]) -> dict[str, Deviatio
 
 def _flattened(table: dict[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted law.bind_commutes as a table within a table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         is_group = isinstance(value, dict)
         flat |= {f"{key}.{k}": v for k, v in value.items()} if is_group else {key: value}

@@ -26,7 +26,8 @@ _MODELS: list[tuple[str, dict[str, str], str | None, Conventions]] = [
 
 
 def offered() -> Iterator[Implementation]:
-    for backend in holovec.backends.get_available_backends():
+    available = holovec.backends.get_available_backends()
+    for backend in (name for name in available if name != "pytorch"):  # another name for torch
         for kind, options, model, conventions in _MODELS:
             if backend == "numpy" or (model and not options):
                 yield _implementation(kind, {**options, "backend": backend}, model, conventions)
