@@ -35,9 +35,8 @@ def test_binding_and_unbinding(model):
 
 
 def test_bundle_shift_and_dot():
-    both = jax.tree.map(lambda *leaves: jnp.stack(leaves), X, Y)
     assert_moments(
-        kernels.permute_gaussian(kernels.bundle_gaussian(both), -5), "permute(x + y, -5)"
+        kernels.permute_gaussian(kernels.bundle_gaussian([X, Y]), -5), "permute(x + y, -5)"
     )
     assert_moments(kernels.similarity_gaussian(X, Y, normalize=False), "dot(x, y)")
 
