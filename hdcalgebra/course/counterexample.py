@@ -203,7 +203,7 @@ def _plain(value: Any, depth: int) -> Any:
             raise TooLarge(f"A list has more than {MOST_ENTRIES:,} entries.")
         return [_plain(part, depth - 1) for part in value]
     if isinstance(value, Integral):
-        return int(value)
+        return int(text_of(int(value)))  # which refuses a huge one
     if isinstance(value, sympy.Expr) and value.is_number:
         return str(value)
     if isinstance(value, Complex) and not isinstance(value, Real):

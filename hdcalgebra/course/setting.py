@@ -12,10 +12,10 @@ import sympy
 
 from hdcalgebra.course.exercise import Exercise
 from hdcalgebra.course.feedback import Feedback
-from hdcalgebra.errors import Error, InputError, suggestion
+from hdcalgebra.errors import Error, InputError, TooLarge, suggestion
 from hdcalgebra.language import Claim, Node, Problem, elaborate, node, show, walk
 from hdcalgebra.language.kinds import CONSTANTS
-from hdcalgebra.language.syntax import read
+from hdcalgebra.language.syntax import MOST_DIGITS, read
 from hdcalgebra.language.terms import as_text
 from hdcalgebra.models import Model
 from hdcalgebra.prover import Verdict, prove
@@ -28,6 +28,8 @@ def text_of(answer: Any) -> str:
     """The text of a term, a claim or a number."""
     if isinstance(answer, bool) or not isinstance(answer, str | Claim | sympy.Basic | Real):
         raise InputError(f"Expected text in quotes, not {type(answer).__name__}.")
+    if isinstance(answer, int) and abs(answer) >= 10**MOST_DIGITS:
+        raise TooLarge(f"A number has more than {MOST_DIGITS:,} digits.")
     return as_text(answer)[0]
 
 

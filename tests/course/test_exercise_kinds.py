@@ -139,6 +139,8 @@ ANSWERS = {
     "unknown": [
         (CANCEL, "x * " * 100_000 + "y"),
         (LENGTH, {"x": [1] * 5_000}),
+        (LENGTH, {"x": [10**5_000]}),
+        (HALF, 10**5_000),
         (PHASE, {"x": [np.exp(1j * np.pi)]}),
         (UNITARY, {"u": [2 / 3, 2 / 3, -1 / 3]}),
     ],
