@@ -20,6 +20,7 @@ from tests.conformance.correct import (
 
 _BUFFERS, _PRODUCTS = {}, {}
 _SHARED = rng(0)
+vtb_bind, vtb_unbind = textbook("VTB").bind, textbook("VTB").unbind
 
 
 def total(vectors, dtype=None):
@@ -98,8 +99,7 @@ def fixed_first(seed, d):
 
 
 def wrong_table(keys, values, key):
-    vtb = textbook("VTB")
-    return vtb.unbind(total(list(map(vtb.bind, keys, values))), key)
+    return vtb_unbind(total(list(map(vtb_bind, keys, values))), key)
 
 
 def signs(seed, d):
@@ -237,9 +237,7 @@ FAULTS = {
     ),
     "folded from the right": (
         "multibind",
-        changed(
-            "VTB", multibind=lambda v: reduce(lambda a, b: textbook("VTB").bind(b, a), v[::-1])
-        ),
+        changed("VTB", multibind=lambda v: reduce(lambda a, b: vtb_bind(b, a), v[::-1])),
     ),
     "exactly one for parity": ("multibind", changed("BSC", multibind=lambda v: total(v) == 1)),
     "shift reversed": ("permute", changed("MAP", permute=lambda x, k: np.roll(x, -k))),
