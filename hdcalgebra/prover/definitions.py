@@ -118,7 +118,9 @@ class Expander:
             case "sign" | "nearest":
                 return f.call(term.op, *parts())
         whole = Formula(show(term), latex(term), f.SUM)
-        return f.entry(whole, place) if term.is_vector else whole
+        if term.is_vector:
+            return f.entry(whole, place)
+        return whole.at_least(f.ATOM) if whole.text[0] == "-" else whole  # -k // 2 is no negation
 
     def rule(self, rule: Rule, operands: Sequence[Node], place: Place, taken: int) -> Formula:
         problem, rank, terms = self.letters.problem, self.letters.rank, []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from hdcalgebra.checker.indices import MOST_AXES, Factor, Form, summed
-from hdcalgebra.checker.polynomials import Monomial, Poly
+from hdcalgebra.checker.polynomials import Monomial, Number, Poly
 from hdcalgebra.checker.terms import Terms
 from hdcalgebra.errors import TooLarge
 from hdcalgebra.prover import formulas as f
@@ -28,10 +28,21 @@ class Notation:
         return f.plus(term[2] for term in sorted(terms, key=lambda t: (*t[:2], t[2].text)))
 
     def monomial(self, monomial: Monomial) -> list[Formula]:
-        powers = [
-            (self.algebra.atoms[a].varies, f.power(self.atom(a), f.number(e))) for a, e in monomial
-        ]
+        powers = [(self.algebra.atoms[a].varies, self.power(a, e)) for a, e in monomial]
         return [p for _, p in sorted(powers, key=lambda p: (p[1].open_ended, p[0], p[1].text))]
+
+    def power(self, atom: int, e: Number) -> Formula:
+        """A fraction goes into the exponent of a phase, since (x^a)^(1/2) is not x^(a/2)."""
+        facts = self.algebra.atoms[atom]
+        match facts.key if facts.values == "phase" and e.denominator > 1 else None:
+            case "net", ((leaf, _, index),):
+                return self.net([(leaf, e, index)])
+            case "moved", by, times, inner:
+                source = moved_place(by, self.poly(times), self.place, self.letters.rank)
+                return replace(self, place=source).power(inner.atom, e)
+            case "phase", base, exponent:
+                return f.power(self.poly(base), self.poly(exponent * e))
+        return f.power(self.atom(atom), f.number(e))
 
     def atom(self, atom: int) -> Formula:
         facts = self.algebra.atoms[atom]
@@ -91,9 +102,7 @@ class Notation:
             place = [self.form(form, names) for form in index]
             inner = replace(self, place=self.place if index == self.algebra.here else place)
             inner = replace(inner, taken=self.taken + len(names))
-            parts.append(
-                f.power(inner.atom(leaf), f.number(e)) if leaf > 0 else f.call("δ", *place)
-            )
+            parts.append(inner.power(leaf, e) if leaf > 0 else f.call("δ", *place))
         return f.over(list(names.values()), f.times(parts))
 
     def form(self, form: Form, names: dict[int, Formula]) -> Formula:

@@ -202,7 +202,12 @@ class Traced(Witnessed):
         result = super().absolute(p, e)
         if len(p) == 1 and p.atom is None and p != ONE and p.constant is None:
             words = "Take the root factor by factor:"
-            self.show(words, lambda: f.power(self.notation.poly(p), f.number(e)), result)
+
+            def before() -> f.Formula:
+                base = self.notation.poly(p)
+                return f.power(base if self.side_of(p) > 0 else f.call("abs", base), f.number(e))
+
+            self.show(words, before, result)
         return result
 
     def reindexed(self, body: Poly, index: int, start: Poly, stop: Poly) -> Poly:
