@@ -322,6 +322,8 @@ class _Typer:
                 return node(name, *map(self.as_stored, self.alike(args, tree.args, "pair")))
             case "sign" if self.model.levels or is_complex(args[0], self.kinds):
                 raise self.lacks("sign here: it needs real entries", tree)
+            case "hamming" if (self.model.levels or 0) > 2 and not self.model.pointwise:
+                raise self.lacks("hamming: it needs a binding that adds residues by entry", tree)
             case "hamming" if not self.model.levels:
                 for arg, place in zip(args, tree.args, strict=True):
                     if not is_bipolar(arg, self.kinds, self.model):
@@ -357,6 +359,8 @@ class _Typer:
             raise self.source.error(f"{name} needs at least one vector.", tree)
         if args[0].op == "for" and len(args) == 1:
             loop = args[0]
+            if loop.value in (*self.scope, *self.kinds, *CONSTANTS):
+                raise self.source.error(f"The index {loop.value!r} is already in use here.", loop)
             inner = replace(self, scope=self.scope | {loop.value}, done={})
             body = (inner.visit if name == "sum" else inner.vector)(loop.args[0])
             start, stop = map(self.integer, loop.args[1:])

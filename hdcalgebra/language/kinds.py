@@ -114,5 +114,6 @@ def _unitary_kind(model: Model) -> str:
         match inverse[0].entries:
             case (entry,) if entry.in_place:
                 circle = entry.conjugate and model.draw.kind in ("phasor", "levels")
-                return model.draw.kind if circle else "bipolar"
+                if circle or (model.levels or 2) == 2:
+                    return model.draw.kind if circle else "bipolar"
     return "unitary"

@@ -67,6 +67,8 @@ def is_complex(term: Node, kinds: Mapping[str, str]) -> bool:
     """Whether a term may have entries that are not real."""
     if term.op in ("vector", "member"):
         return kinds[term.value] in COMPLEX_KINDS
+    if term.op == "power" and not is_integer(term.args[1], kinds):
+        return "unitary" not in kinds.values()  # of phases by entry, even if those are real
     real = not term.is_vector or term.op == "Var"
     return not real and any(is_complex(arg, kinds) for arg in term.args)
 
@@ -86,7 +88,7 @@ def is_bipolar(term: Node, kinds: Mapping[str, str], model: Model) -> bool:
             used: tuple[Rule, ...] = ()
         case "bind" | "inverse" | "one":
             used = (getattr(rules, term.op),)
-        case "power" | "bind_over":
+        case "power" | "bind_over" if is_integer(term.args[-1], kinds) or term.op != "power":
             used = rules
         case _:
             return False

@@ -7,6 +7,7 @@ The operations of that tree are Python's operators, `neg`, `number`, `name`, `su
 import ast
 import keyword
 import re
+import unicodedata
 import warnings
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -24,7 +25,7 @@ _SPELLINGS = str.maketrans(
     dict.fromkeys("−–‐‑", "-")
     | dict.fromkeys("⊗⊛⊙∗×·⋅∘", "*")
     | dict.fromkeys("\ufeff\u200b", "")
-    | {"∼": "~", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "≡": "==", "²": "**2", "³": "**3"}
+    | {"∼": "~", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "≡": "=="}
 )
 _ADVICE = {
     "^": "'^' could mean a power or XOR. Write x**2 for a power, and x * y to bind.",
@@ -75,6 +76,7 @@ def read(text: str) -> Source:
     if len(text) > MOST_CHARACTERS:
         raise TooLarge(f"The text has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
     text = re.sub(r"#.*|\\\r?\n", " ", text).translate(_SPELLINGS)
+    text = re.sub("[²³]+", lambda power: "**" + unicodedata.normalize("NFKC", power[0]), text)
     text = re.sub(r"(?<![=!<>~])(?<!\bby)(?<!\bby )=(?!=)", "==", " ".join(text.split()))
     if not text:
         raise InputError("The text is empty. Write a claim such as x * y == y * x.")
