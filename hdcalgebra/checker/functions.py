@@ -53,8 +53,8 @@ class Functions(Moves):
             return ONE if self.is_not_negative(p) else ONE * -1
         match self.hint("sign", p):
             case ["odd", int(side), atoms]:
-                flip = self.term(*((atom, 1) for atom in atoms)) * side
-                require(side in (1, -1) and self.is_bipolar(max(flip)), "a factor is not a sign")
+                require(side in (1, -1), "a factor is not a sign")
+                flip = self.signs_in(p, atoms) * side
                 if self.is_positive(flipped := self.multiply(flip, p)):
                     return flip
                 require(self.is_odd(p), "the sum may be zero, where sign is not odd")
@@ -63,14 +63,19 @@ class Functions(Moves):
                 return self.sign_by_cases(p, atom, others)
         return self.by_entry("sign", p, period=2)
 
+    def signs_in(self, p: Poly, atoms: list[int]) -> Poly:
+        """The product of some hinted atoms of `p`, each of which is +1 or -1."""
+        powers = tuple((atom, 1) for atom in atoms)
+        require(set(atoms) <= atoms_of(p) and self.is_bipolar(powers), "a factor is not a sign")
+        return self.term(*powers)
+
     def sign_by_cases(self, p: Poly, atom: int, others: list[int]) -> Poly:
         """Split on a delta, or on whether a bipolar atom equals a product of others."""
-        this, rest = self.term((atom, 1)), self.term(*((other, 1) for other in others))
-        require({atom, *others} <= atoms_of(p), "the cases are not about this sum")
-        if self.atoms[atom].period == IDEMPOTENT:
+        if atom in atoms_of(p) and self.atoms[atom].period == IDEMPOTENT:
+            this = self.term((atom, 1))
             cases = [(this, ONE), (ONE - this, ZERO)]
         else:
-            require(self.is_bipolar((*max(this), *max(rest))), "a case is not about a sign")
+            this, rest = self.signs_in(p, [atom]), self.signs_in(p, others)
             agree = (ONE + self.multiply(this, rest)) * Fraction(1, 2)
             cases = [(agree, rest), (ONE - agree, rest * -1)]
 
@@ -151,6 +156,8 @@ class Functions(Moves):
                 parts.append(self.by_entry("phase", base, unit, e=c, values=values, period=period))
             else:
                 whole: Number = 0 if monomial else c // 1
+                if period and monomial:  # not the atom above, whose powers must stay whole
+                    unit, c = unit * Fraction(1, period), c * period
                 root = self.by_entry("phase", base, unit, e=c - whole, values="phase")
                 if not monomial and len(max(root)) == 1:
                     self.rules[max(root)[0][0]] = (1, base)

@@ -13,7 +13,7 @@ from hdcalgebra.checker.entries import Entries
 from hdcalgebra.checker.polynomials import ONE, Budget, Number, Poly, require, size_of
 from hdcalgebra.checker.scalars import primitive
 from hdcalgebra.errors import Undefined
-from hdcalgebra.language import Node, Problem, node, number
+from hdcalgebra.language import Node, Problem, node, number, walk
 
 Comparison = tuple[str, Node | Poly, bool]  # relation, right minus left, and whether it is defined
 _OPPOSITE = {"==": "!=", "!=": "==", "<": "<=", "<=": "<"}
@@ -73,6 +73,9 @@ class Goal(Entries):
             self.known = {}
             return self.multiply(gap, ONE) if isinstance(gap, Poly) else self.value(gap)
 
+        terms = () if defined or isinstance(gap, Poly) else walk(gap)
+        if any(term.op == "member" and term.args[0].op != "number" for term in terms):
+            return None  # the subscript may be negative
         p = value() if defined else self.surely_defined(value)
         self.known = {}
         return p

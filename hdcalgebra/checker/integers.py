@@ -4,7 +4,16 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from hdcalgebra.checker.polynomials import ONE, ZERO, Budget, Monomial, Poly, collect, require
+from hdcalgebra.checker.polynomials import (
+    ONE,
+    ZERO,
+    Budget,
+    Monomial,
+    Poly,
+    atoms_of,
+    collect,
+    require,
+)
 from hdcalgebra.checker.scalars import Scalars, primitive
 from hdcalgebra.errors import Undefined
 
@@ -35,8 +44,16 @@ class Integers(Scalars):
 
     def read_integer(self, written: Any) -> Poly:
         p = self.read(written, lambda atom, _: self.atoms[atom].values == "whole")
-        require(self.is_whole(p), "a hint is not an integer")
+        require(self.is_whole(p) and self.is_lasting(p), "a hint is not an integer")
         return p
+
+    def is_lasting(self, p: Poly) -> bool:
+        """Whether an integer has a value at every index, and not just inside one range."""
+        self.budget.spend(1)
+        keys = [self.atoms[atom].key for atom in atoms_of(p) if self.atoms[atom].indices]
+        return all(
+            self.is_whole(key[1]) and self.is_not_zero(key[2]) for key in keys if key[0] == "floor"
+        ) and all(self.is_lasting(part) for key in keys for part in key if isinstance(part, Poly))
 
     def divide(self, a: Poly, b: Poly) -> tuple[Poly, Poly]:
         """Some integer quotient, and what it leaves."""

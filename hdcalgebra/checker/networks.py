@@ -86,8 +86,9 @@ class Networks(Integers):
 
     def leaf_of(self, atom: int) -> tuple[Any, ...]:
         """The key of the leaf, if the atom is one leaf at the coordinate."""
+        here = tuple(map(self.wrapped, self.sizes, self.here))  # an axis of size 1 has no index
         match self.atoms[atom].key:
-            case "net", ((leaf, 1, index),) if index == self.here:
+            case "net", ((leaf, 1, index),) if index == here and any(here):
                 return self.atoms[leaf].key
         return ()
 

@@ -21,10 +21,10 @@ class Witnessed(Goal):
     """
 
     def variable(self, name: str, kind: str, subscript: Poly | None) -> Poly:
+        member = subscript.constant if self.witness and subscript else 0
+        require(member is not None and member >= 0, "a subscript is symbolic or negative")
         if not self.witness or not name or kind in ("scalar", "integer", "count"):
             return super().variable(name, kind, subscript)
-        member = 0 if subscript is None else subscript.constant
-        require(member is not None and member >= 0, "a subscript is symbolic or negative")
         require(kind != "dirichlet", "the entries of a dirichlet vector are not free")
         choice, unbounded = self.witness[name], kind in _UNBOUNDED
         if choice == "one":
