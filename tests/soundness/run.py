@@ -10,6 +10,7 @@ import click
 import hdcalgebra as hdc
 
 from .brute_force_models import MODELS
+from .converses import is_proved
 from .judge import BruteForce
 from .own_models import OWN_MODELS
 from .random_claims import Claim, random_claim
@@ -45,6 +46,7 @@ def outcome_of(claim, prove=None):
         return Outcome(claim, "WRONG", f"crashed with {error!r}")
     if verdict.status == "refuted":
         fault = brute_force.fault_in(verdict.counterexample, (verdict.left, verdict.right))
+        fault = fault or (is_proved(claim) and "the checker also accepts a proof")
         return Outcome(claim, "WRONG" if fault else "refuted", f"{fault}: {verdict.counterexample}")
     fails_at, ever_defined = brute_force.search()
     seen = f"fails at d = {fails_at}" if fails_at else "holds" if ever_defined else "is undefined"

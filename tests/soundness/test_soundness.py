@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from .brute_force_models import MODELS
+from .converses import proved_and_wrong
 from .judge import BruteForce
 from .random_claims import LATE, Claim, random_claim
 from .run import DECIDED, outcome_of
@@ -19,6 +20,11 @@ def test_no_random_verdict_is_wrong_and_nearly_all_are_decided():
     assert len(undecided) <= 0.02 * len(outcomes), "\n".join(undecided)
     for status in ("proved", "refuted"):
         assert sum(outcome.status == status for outcome in outcomes) > len(outcomes) / 4
+
+
+def test_no_random_converse_is_proved_wrongly():
+    proved, wrong = proved_and_wrong(150, seed=0)
+    assert proved > 3 and wrong == []
 
 
 @pytest.mark.parametrize("template", LATE)
