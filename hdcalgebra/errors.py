@@ -49,8 +49,3 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     spellings = {name.lower(): name for name in known}
     close = get_close_matches(word[:100].lower(), spellings, n=1)
     return f" Did you mean {spellings[close[0]]!r}?" if close else ""
-
-
-def printable(text: str) -> str:
-    """Text with control characters escaped, so that it stays text in a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -12,8 +12,6 @@ import sympy
 
 from hdcalgebra.crosscheck import Cell
 from hdcalgebra.errors import NoMeaning, TooLarge, Undefined, Unsupported
-from hdcalgebra.language import Problem, latex
-from hdcalgebra.language.problem import SCALAR_KINDS
 from hdcalgebra.lawbook import Law
 from hdcalgebra.models import BUILT_IN, Model
 from hdcalgebra.moments import derive
@@ -99,10 +97,6 @@ def _columns(entries: Sequence[Entry]) -> list[str]:
     return [name for name in _BUILT_IN if name in names or not others] + others
 
 
-def _typeset(problem: Problem) -> str:
-    return latex(problem.written, problem.names(*SCALAR_KINDS))
-
-
 def _law_entry(law: Law, cells: list[Cell], page: str) -> Entry:
     results = {}
     for cell in cells:
@@ -118,8 +112,14 @@ def _law_entry(law: Law, cells: list[Cell], page: str) -> Entry:
     conditions += [f"exactly when {law.exactly_when}"] * bool(law.exactly_when)
     problem = law.problem(cells[0].model)
     return Entry(
-        *(page, law.name.replace("_", " "), problem.text, _typeset(problem), law.about, results),
-        *(", ".join(conditions), law.source),
+        page,
+        name=law.name.replace("_", " "),
+        text=problem.text,
+        latex=problem.latex(),
+        about=law.about,
+        results=results,
+        conditions=", ".join(conditions),
+        source=law.source,
     )
 
 
@@ -136,7 +136,7 @@ def formula_topic(models: Sequence[Model]) -> Topic:
                 name: Result("derived", result.markdown(), _summary(result))
                 for name, result in found.items()
             }
-            typeset = _typeset(next(iter(found.values())).problem)
+            typeset = next(iter(found.values())).problem.latex()
             entries.append(Entry(f"formula-{number}.html", "", quantity, typeset, about, results))
     return Topic("Derived formulas", [model.name for model in models], entries)
 

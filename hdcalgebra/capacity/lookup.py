@@ -11,6 +11,7 @@ from hdcalgebra.language import Problem, Statement, elaborate, walk
 from hdcalgebra.language.problem import SCALAR_KINDS
 from hdcalgebra.language.terms import as_text
 from hdcalgebra.models import Model
+from hdcalgebra.text import clipped
 
 MOST_STORED = 1_000_000
 MOST_ITEMS = 10**18
@@ -123,7 +124,7 @@ def read_lookup(
     if query is not None:
         question, numbers = _own_question(model, query, target, let, values)
         text = " ".join(question.query.split())
-        title = f"{question.target} from {text[:80]}{'...' * (len(text) > 80)}{setting}"
+        title = f"{question.target} from {clipped(text, 80)}{setting}"
         return Lookup(question, numbers, items - 1, 0, *damage, title)
     if target is not None or let or values:
         raise InputError("target, let and values belong to a query of your own.")

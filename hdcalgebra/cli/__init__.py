@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from hdcalgebra import __version__
-from hdcalgebra.errors import Error, printable, suggestion
+from hdcalgebra.errors import Error, suggestion
+from hdcalgebra.text import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -7,8 +7,8 @@ import click
 
 from hdcalgebra.cli._options import model_option
 from hdcalgebra.cli.check import _progress
-from hdcalgebra.errors import printable
 from hdcalgebra.models import Model
+from hdcalgebra.text import printable
 
 
 @click.command("atlas")

@@ -10,9 +10,10 @@ from pathlib import Path
 import click
 
 from hdcalgebra.cli._options import echo_json, json_option, model_option
-from hdcalgebra.errors import InputError, printable
+from hdcalgebra.errors import InputError
 from hdcalgebra.files import write_atomically
 from hdcalgebra.models import Model
+from hdcalgebra.text import printable
 
 
 @click.command("audit")

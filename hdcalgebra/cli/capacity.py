@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hdcalgebra.cli import _options
-from hdcalgebra.errors import InputError, TooLarge, Undefined, Unsupported, printable
+from hdcalgebra.errors import InputError, TooLarge, Undefined, Unsupported
 from hdcalgebra.files import write_atomically
 from hdcalgebra.models import Model
+from hdcalgebra.text import printable
 
 if TYPE_CHECKING:
     from hdcalgebra.capacity import Capacity

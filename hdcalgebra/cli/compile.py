@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from hdcalgebra.cli._options import TAKES_TEXT, echo_json, json_option, let_option, model_option
-from hdcalgebra.errors import InputError, printable
+from hdcalgebra.errors import InputError
 from hdcalgebra.models import Model
+from hdcalgebra.text import printable
 
 
 class _Command(click.Command):

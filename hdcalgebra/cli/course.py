@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from hdcalgebra.errors import printable
+from hdcalgebra.text import printable
 
 _EXTRA = ("jupyterlab", "ipywidgets", "sklearn", "holovec")
 

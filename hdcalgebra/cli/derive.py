@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from hdcalgebra.cli import _options
-from hdcalgebra.errors import Error, TooLarge, Undefined, Unsupported, printable
+from hdcalgebra.errors import Error, TooLarge, Undefined, Unsupported
 from hdcalgebra.models import Model
+from hdcalgebra.text import printable
 
 if TYPE_CHECKING:
     from hdcalgebra.moments import Derivation

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from hdcalgebra.cli._options import echo_json, json_option
-from hdcalgebra.errors import InputError, printable
+from hdcalgebra.errors import InputError
+from hdcalgebra.text import printable
 
 if TYPE_CHECKING:
     from hdcalgebra.course import Grades

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from hdcalgebra.cli import _options
-from hdcalgebra.errors import InputError, printable
+from hdcalgebra.errors import InputError
 from hdcalgebra.models import Model
 from hdcalgebra.prover.replaying import Rejected, read_certificates, verify_one
+from hdcalgebra.text import printable
 
 
 @click.command()

@@ -7,7 +7,7 @@ from textwrap import indent
 
 from hdcalgebra.conformance.adapters import library_of, version
 from hdcalgebra.conformance.report import Finding, Report
-from hdcalgebra.errors import printable
+from hdcalgebra.text import printable
 
 _INTRODUCTION = """\
 # Audit results

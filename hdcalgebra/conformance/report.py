@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hdcalgebra.errors import printable
+from hdcalgebra.text import clipped, printable
 
 _MOST_SHOWN = 16
 _MOST_CHARACTERS = 400
@@ -29,8 +29,7 @@ def shown(value: Any) -> str:
             threshold=_MOST_SHOWN,
             formatter=number,  # type: ignore[arg-type]
         )
-    text = " ".join(str(value).split())
-    return printable(text[:_MOST_CHARACTERS] + "..." * (len(text) > _MOST_CHARACTERS))
+    return printable(clipped(" ".join(str(value).split()), _MOST_CHARACTERS))
 
 
 def _plain(value: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 from hdcalgebra.conformance.expressions import Call, Lambda, Named
 from hdcalgebra.conformance.sources import Sources
-from hdcalgebra.errors import printable
+from hdcalgebra.text import printable
 
 _ENDING = """\
 print("actual:  ", actual)

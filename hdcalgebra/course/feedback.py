@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from hdcalgebra.errors import printable
+from hdcalgebra.text import printable
 
 Status = Literal["correct", "wrong", "unfinished", "unknown", "unreadable", "blank"]
 

@@ -7,10 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from hdcalgebra.crosscheck.report import Cell, CheckReport, by_law, in_order
-from hdcalgebra.errors import InputError, printable
+from hdcalgebra.errors import InputError
 from hdcalgebra.files import read_text, write_atomically
 from hdcalgebra.lawbook import Law
 from hdcalgebra.lawbook.relations import relations
+from hdcalgebra.text import escaped, printable
 
 MARKER = "<!-- Written by `hdcalgebra check --write`. -->"
 _MOST_BYTES = 50_000_000
@@ -103,8 +104,7 @@ def _models(cells: Iterable[Cell]) -> str:
 
 def _text(text: str) -> str:
     """A user's text as one line of Markdown in which it stays text."""
-    line = printable(" ".join(text.split()))
-    return re.sub(r"[\\`*\[\]<>&|$~#]|\b_|_\b", r"\\\g<0>", line)
+    return escaped(printable(" ".join(text.split())))
 
 
 def _file_name(name: str) -> str:

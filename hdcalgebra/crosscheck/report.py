@@ -9,12 +9,12 @@ from itertools import groupby
 from typing import Any
 
 from hdcalgebra.crosscheck.evidence import FALSE_ALARM, Evidence
-from hdcalgebra.errors import printable
 from hdcalgebra.language import Problem
 from hdcalgebra.lawbook import Law
 from hdcalgebra.lawbook.pairing import Expected
 from hdcalgebra.models import BUILT_IN, Model
 from hdcalgebra.prover import Verdict
+from hdcalgebra.text import printable
 
 REPORT_VERSION = 1
 _LONGEST_NAME = 48

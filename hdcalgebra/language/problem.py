@@ -5,11 +5,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from hdcalgebra.language.nodes import STATISTICS, Node, literal_integer, node, number, walk
+from hdcalgebra.language.printing import latex
 from hdcalgebra.models import Draw, Model, Normal, Phases, Rule, Signs
 
 VECTOR_KINDS = (
-    *("bipolar", "real", "complex", "phasor", "unitary"),
-    *("gaussian", "dirichlet", "normal", "levels"),
+    "bipolar",
+    "real",
+    "complex",
+    "phasor",
+    "unitary",
+    "gaussian",
+    "dirichlet",
+    "normal",
+    "levels",
 )
 SCALAR_KINDS = ("scalar", "integer", "count")
 COMPLEX_KINDS = ("complex", "phasor", "levels")
@@ -45,6 +53,10 @@ class Problem:
     def names(self, *kinds: str) -> list[str]:
         """The free names of these kinds."""
         return [name for name, kind in self.kinds.items() if kind in kinds]
+
+    def latex(self) -> str:
+        """The term or claim in LaTeX, as it was written."""
+        return latex(self.written, self.names(*SCALAR_KINDS))
 
     @property
     def conditions(self) -> tuple[Node, ...]:

@@ -14,10 +14,10 @@ from hdcalgebra.moments.derivation import check_meaning, has_divergence
 from hdcalgebra.moments.engine import LEFT_OUT, Engine
 from hdcalgebra.moments.examples import SMALL_SIDES, Point, Sides
 from hdcalgebra.moments.formulas import factored, numerator, tidy
-from hdcalgebra.moments.notation import clipped
 from hdcalgebra.moments.polynomials import NoExactForm, Ring
 from hdcalgebra.moments.result import Comparison
 from hdcalgebra.moments.solver import is_impossible, opaque_symbols, solve
+from hdcalgebra.text import clipped
 
 _MOST_CANDIDATES = 24
 _STEPS_PER_POINT = 500

@@ -11,11 +11,11 @@ from hdcalgebra.moments import norms
 from hdcalgebra.moments.cases import restricted
 from hdcalgebra.moments.engine import LEFT_OUT, Engine
 from hdcalgebra.moments.formulas import tidy
-from hdcalgebra.moments.notation import clipped
 from hdcalgebra.moments.polynomials import NoExactForm
 from hdcalgebra.moments.result import Derivation
 from hdcalgebra.moments.series import NOTHING
 from hdcalgebra.moments.solver import is_impossible
+from hdcalgebra.text import clipped
 
 _MOST_GUARDS = 12  # that are tested for being needless
 

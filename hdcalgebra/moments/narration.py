@@ -12,9 +12,10 @@ from hdcalgebra.moments import majority, norms
 from hdcalgebra.moments.counting import closed
 from hdcalgebra.moments.draws import SPHERE
 from hdcalgebra.moments.formulas import tidy
-from hdcalgebra.moments.notation import Notation, clipped
+from hdcalgebra.moments.notation import Notation
 from hdcalgebra.moments.polynomials import Polynomial, Ring
 from hdcalgebra.moments.series import NOTHING, Series
+from hdcalgebra.text import clipped
 
 MOST_STEPS = 60
 _MOST_COUNTED = 24  # terms of a mean that are worked out for its step

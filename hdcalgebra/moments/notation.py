@@ -8,13 +8,9 @@ from hdcalgebra.moments.counting import INDEX_LETTERS, closed
 from hdcalgebra.moments.draws import SIGNUM
 from hdcalgebra.moments.monomials import INTEGERS, UNIT, Atom, Factor, Form, Monomial, combine
 from hdcalgebra.moments.polynomials import Polynomial, Ring, size_of
+from hdcalgebra.text import clipped
 
 MOST_TERMS = 3
-_MOST_CHARACTERS = 240
-
-
-def clipped(text: str) -> str:
-    return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]} ..."
 
 
 class Notation:

@@ -12,11 +12,12 @@ from typing import Any, Literal
 import sympy as sp
 
 from hdcalgebra.errors import InputError, TooLarge, Undefined, suggestion
-from hdcalgebra.language import Problem, latex
+from hdcalgebra.language import Problem
 from hdcalgebra.language.problem import SCALAR_KINDS
 from hdcalgebra.moments.cases import Case, split
 from hdcalgebra.moments.domain import Domain
 from hdcalgebra.moments.functions import evaluate, mean_of, variance_of
+from hdcalgebra.text import escaped_around_code
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,14 +138,13 @@ class Derivation:
                 for case in self.cases
             )
             value = r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
-        quantity = latex(self.problem.written, self.problem.names(*SCALAR_KINDS))
-        return " ".join([quantity, "=" if self.exact else r"\approx", value])
+        return " ".join([self.problem.latex(), "=" if self.exact else r"\approx", value])
 
     def markdown(self) -> str:
         """The result and its steps, for a notebook or a page."""
-        steps = "\n".join(f"{k}. {_escaped(step)}" for k, step in enumerate(self.steps, 1))
-        remarks = map(_escaped, self._remarks)
-        return "\n\n".join([f"**{_escaped(self._scope)}**", f"$${self.latex()}$$", *remarks, steps])
+        scope, *remarks = map(escaped_around_code, (self._scope, *self._remarks))
+        steps = (f"{k}. {escaped_around_code(step)}" for k, step in enumerate(self.steps, 1))
+        return "\n\n".join([f"**{scope}**", f"$${self.latex()}$$", *remarks, "\n".join(steps)])
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
@@ -190,13 +190,6 @@ def _typeset(expr: sp.Expr) -> str:
     labels = {entry.base.label for entry in expr.atoms(sp.Indexed)}
     names = {s: sp.latex(s).replace("var_", r"\operatorname{var}_", 1) for s in labels}
     return str(sp.latex(expr, symbol_names=names))
-
-
-def _escaped(text: str) -> str:
-    """Text as Markdown: what stands between backticks is code, and the rest has no markup."""
-    parts = text.split("`")
-    parts[::2] = [re.sub(r"([\\*_\[\]<>$|~#&])", r"\\\1", part) for part in parts[::2]]
-    return "`".join(parts)
 
 
 @dataclass(frozen=True)

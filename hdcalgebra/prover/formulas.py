@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from hdcalgebra.errors import TooLarge
 from hdcalgebra.language.printing import latex_name
+from hdcalgebra.text import escaped
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 LONGEST = 260  # characters of plain text
@@ -163,11 +164,6 @@ def over(indices: Sequence[Formula], body: Formula, sign: str = "Σ") -> Formula
     command = {"Σ": r"\sum", "⊗": r"\bigotimes"}[sign]
     latex = rf"{command}_{{{below.latex}}} {body.latex}"
     return Formula(f"{sign}_{small} {body.text}", latex, PRODUCT, open_ended=True)
-
-
-def escaped(text: str) -> str:
-    """Text that stays text in Markdown."""
-    return re.sub(r"[\\`*\[\]<>&|$~#]|\b_|_\b", r"\\\g<0>", text)
 
 
 @dataclass(frozen=True)

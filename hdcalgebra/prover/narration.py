@@ -1,7 +1,6 @@
 """Tells a checked proof in steps that a student can follow."""
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +19,7 @@ from hdcalgebra.prover.definitions import Expander, Letters
 from hdcalgebra.prover.formulas import Formula, Line, line
 from hdcalgebra.prover.search import follow
 from hdcalgebra.prover.tracing import Traced
+from hdcalgebra.text import escaped_around_code
 
 _MOST_NAMES, _MOST_CASES, _CASES_IN_FULL = 8, 10, 2
 _KINDS = {
@@ -101,9 +101,7 @@ def derivation(theorem: Theorem) -> list[Line]:
 
 
 def _with_code(text: str) -> Line:
-    parts = re.split("(`[^`]*`)", text)
-    markdown = "".join(part if k % 2 else f.escaped(part) for k, part in enumerate(parts))
-    return Line(text.replace("`", ""), markdown)
+    return Line(text.replace("`", ""), escaped_around_code(text))
 
 
 def _readable(make: Callable[[], Formula]) -> list[Formula]:

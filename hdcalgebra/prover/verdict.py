@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import sympy
 
 from hdcalgebra.checker import Theorem
-from hdcalgebra.errors import printable
-from hdcalgebra.language import Problem, latex
+from hdcalgebra.language import Problem
 from hdcalgebra.language.printing import latex_name
-from hdcalgebra.language.problem import SCALAR_KINDS
+from hdcalgebra.text import escaped, printable
 
 if TYPE_CHECKING:
     from hdcalgebra.prover.formulas import Line
@@ -103,14 +102,13 @@ class Verdict:
 
     def markdown(self) -> str:
         """The verdict in Markdown, with its mathematics in LaTeX."""
-        from hdcalgebra.prover.formulas import escaped
         from hdcalgebra.prover.narration import assumptions
 
         problem = self.problem
         code = " ".join(self.statement.replace("`", "").split())
         parts = [f"**{self.status.capitalize()}** in {escaped(self.model)}: `{printable(code)}`"]
         if len(self.claim) <= _LONGEST_CLAIM:
-            parts.append(f"$${latex(problem.written, problem.names(*SCALAR_KINDS))}$$")
+            parts.append(f"$${problem.latex()}$$")
         if self:
             parts += ["Assumes:", "\n".join(f"- {line.markdown}" for line in assumptions(problem))]
             parts += [f"**{k}.** {line.markdown}" for k, line in enumerate(self._lines, 1)]
