@@ -10,17 +10,17 @@ import time
 from functools import partial
 
 import hdcalgebra as hdc
-from benchmarks.timing import interleaved
+from benchmarks.timing import HDCALGEBRA, heading, interleaved
 from hdcalgebra.conformance.adapters import LIBRARIES
 from tests.conformance.correct import BUILT_IN, textbook
 
-COMMAND = [sys.executable, "-c", "from hdcalgebra.cli import main; main()", "audit"]
+COMMAND = [*HDCALGEBRA, "audit"]
 
 
 def main(libraries):
     audits = {model: partial(hdc.audit, textbook(model)) for model in BUILT_IN}
     first, again = interleaved(audits, rounds=1), interleaved(audits, rounds=3)
-    print("| Audit | First run (s) | Again (s) | Goal (s) |\n|---|---|---|---|")
+    heading("Audit", "First run (s)", "Again (s)", "Goal (s)")
     for model in BUILT_IN:
         print(f"| {model} on NumPy | {first[model]:.2f} | {again[model]:.2f} | 2 |")
     for library in libraries:

@@ -22,8 +22,12 @@ MEMORIES = [{"pairs": 1}, {"pairs": 5}, {"pairs": 15}, {"members": 10, "flip": 0
 
 def speed():
     heading(
-        *("Model", "First `recall`, with derivation (ms)", "`recall` (ms)"),
-        *("`recall` at d = 10⁸, 10⁶ pairs (ms)", "`dimension_for` (ms)", "Simulation to 1% (ms)"),
+        "Model",
+        "First `recall`, with derivation (ms)",
+        "`recall` (ms)",
+        "`recall` at d = 10⁸, 10⁶ pairs (ms)",
+        "`dimension_for` (ms)",
+        "Simulation to 1% (ms)",
     )
     hdc.recall("MAP", 100, members=3, items=ITEMS)  # imports
     for model in BUILT_IN:

@@ -12,7 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-COMMAND = [sys.executable, "-c", "from hdcalgebra.cli import main; main()", "check", "--json"]
+from benchmarks.timing import HDCALGEBRA, heading
+
+COMMAND = [*HDCALGEBRA, "check", "--json"]
 BYTES_IN_MAXRSS = 1 if sys.platform == "darwin" else 1024
 # Each law gets its own numbers, so that no two share a proof.
 KINDS = [
@@ -50,8 +52,7 @@ def row(name, arguments, goal=""):
 
 
 def main():
-    print("| Check | Verdicts | Time (s) | CPU (s) | Each (ms) | Peak memory (GB) | Goal |")
-    print("|---|---|---|---|---|---|---|")
+    heading("Check", "Verdicts", "Time (s)", "CPU (s)", "Each (ms)", "Peak memory (GB)", "Goal")
     row("The catalogue", [], "60 s, 2 GB")
     row("The catalogue, `--symbolic`", ["--symbolic"], "10 s")
     with tempfile.TemporaryDirectory() as folder:

@@ -306,8 +306,13 @@ def cleanup_rows(d):
 
 
 GROUPS = (
-    *(convolution_rows, order_rows, majority_rows, ngram_rows),
-    *(dirichlet_rows, primitive_rows, cleanup_rows),
+    convolution_rows,
+    order_rows,
+    majority_rows,
+    ngram_rows,
+    dirichlet_rows,
+    primitive_rows,
+    cleanup_rows,
 )
 
 

@@ -102,8 +102,17 @@ def main():
     heading("Examples streamed", "State (bytes)", "Peak memory of the process (MB)")
     memory()
     heading(
-        *("Data", "Learner", "bayes-hdc's", "Accuracy", "Theirs"),
-        *("Fit (ms)", "Theirs", "Ratio", "Predict (ms)", "Theirs", "Ratio"),
+        "Data",
+        "Learner",
+        "bayes-hdc's",
+        "Accuracy",
+        "Theirs",
+        "Fit (ms)",
+        "Theirs",
+        "Ratio",
+        "Predict (ms)",
+        "Theirs",
+        "Ratio",
     )
     for name in ("digits", "wine"):
         comparison(name)

@@ -17,7 +17,7 @@ import sympy.stats
 from sympy.core.cache import clear_cache
 
 import hdcalgebra as hdc
-from benchmarks.timing import interleaved
+from benchmarks.timing import heading, interleaved
 
 SAMPLES = Path(__file__).parents[1] / "tests/cases/moments.toml"
 MODELS = ("MAP", "MAP-C", "BSC", "HRR", "FHRR", "VTB", "TVTB")
@@ -70,8 +70,9 @@ def shown(seconds):
 
 
 def table(title, header, rows):
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    print(f"\n### {title}")
+    heading(*header)
+    for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
 
 

@@ -11,11 +11,10 @@ from pathlib import Path
 import z3
 
 import hdcalgebra as hdc
-
-from .timing import heading, interleaved
+from benchmarks.timing import HDCALGEBRA, heading, interleaved
 
 CASES = Path(__file__).parents[1] / "tests/cases/claims.toml"
-COMMAND = [sys.executable, "-c", "from hdcalgebra.cli import main; main()", "prove"]
+COMMAND = [*HDCALGEBRA, "prove"]
 ASSOCIATIVITY = "(x * y) * z == x * (y * z)"
 
 

@@ -1,6 +1,9 @@
-"""Timing that compares fairly on a busy machine."""
+"""What the benchmarks share: timing that compares fairly on a busy machine, and tables."""
 
+import sys
 import time
+
+HDCALGEBRA = [sys.executable, "-c", "from hdcalgebra.cli import main; main()"]
 
 
 def interleaved(contenders, rounds=7):

@@ -54,6 +54,9 @@ let_option = click.option(
 given_option = click.option(
     "--given", multiple=True, metavar="CONDITION", callback=_all_of, help="Assume 'd % 2 == 1'."
 )
+steps_option = click.option(
+    "--steps/--no-steps", default=None, help="Show the steps. The default is to, for one model."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 

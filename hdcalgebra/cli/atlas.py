@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from hdcalgebra.cli._options import model_option
-from hdcalgebra.cli.check import _progress
+from hdcalgebra.cli._progress import progress_bar
 from hdcalgebra.models import Model
 from hdcalgebra.text import printable
 
@@ -22,6 +22,6 @@ def command(folder: Path, paths: Sequence[Path], models: Sequence[Model]) -> Non
     """
     from hdcalgebra.atlas import write_atlas
 
-    with _progress() as progress:
+    with progress_bar() as progress:
         index = write_atlas(folder, paths, models, progress)
     click.echo(printable(f"Wrote the atlas. Open {index} in a browser."))

@@ -3,13 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
 
 from hdcalgebra.cli._options import echo_json, json_option, model_option
+from hdcalgebra.cli._progress import Progress, progress_bar
 from hdcalgebra.errors import InputError
 from hdcalgebra.files import write_atomically
 from hdcalgebra.models import Model
@@ -49,7 +49,7 @@ def command(
     from hdcalgebra.conformance.page import results_page
 
     # What the audited code prints must not mix with the report.
-    with redirect_stdout(sys.stderr), _progress() as progress:
+    with redirect_stdout(sys.stderr), progress_bar(_log_each_subject()) as progress:
         chosen = [item for model in models if targets for item in of_model(targets, model)]
         report = audit(
             chosen or targets or models, seed=seed, only=only, laws=laws, progress=progress
@@ -68,22 +68,13 @@ def command(
     sys.exit(0 if report.ok else 1)
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int, str], None]]:
-    """A bar in a terminal, and elsewhere a line for each subject."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+def _log_each_subject() -> Progress:
+    latest = None
 
-    console = Console(stderr=True)
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("loading", total=None)
+    def log(subject: str, done: int, total: int) -> None:
+        nonlocal latest
+        if subject != latest:
+            click.echo(f"[{done}/{total}] {printable(subject)}", err=True)
+        latest = subject
 
-        def advance(done: int, total: int, subject: str) -> None:
-            if bar.disable and bar.tasks[0].description != printable(subject):
-                click.echo(f"[{done}/{total}] {printable(subject)}", err=True)
-            bar.update(task, completed=done, total=total, description=printable(subject))
-
-        yield advance
+    return log

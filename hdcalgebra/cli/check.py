@@ -2,18 +2,17 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from hdcalgebra.cli._options import echo_json, json_option, model_option
+from hdcalgebra.cli._progress import progress_bar
 from hdcalgebra.models import Model
 
 FAILED, UNDECIDED = 1, 3
 _COLOURS = {"proved": "green", "refuted": "cyan", "unknown": "yellow", "fault": "red"}
-_LOGGED_EVERY = 100
 
 
 @click.command("check")
@@ -47,7 +46,7 @@ def command(
     from hdcalgebra.crosscheck.proofs import write_proofs
 
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.devnull)  # leave no cache behind
-    with _progress() as progress:
+    with progress_bar() as progress:
         report = check(
             paths, models, symbolic=symbolic, thorough=thorough, seed=seed, progress=progress
         )
@@ -63,25 +62,3 @@ def command(
 
 def _paint(text: str, role: str) -> str:
     return click.style(text, fg=_COLOURS.get(role), bold=role in ("title", "fault") or None)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], object]]:
-    """On standard error: a bar in a terminal, and a line now and then in a log."""
-    if not sys.stderr.isatty():
-        yield _log
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )
-
-
-def _log(stage: str, done: int, total: int) -> None:
-    if done % _LOGGED_EVERY == 0:
-        click.echo(f"{stage}: {done:,} of {total:,}", err=True)

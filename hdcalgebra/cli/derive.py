@@ -22,9 +22,7 @@ _PATIENCE = 3  # seconds after which one model past the budget ends the attempts
 @_options.let_option
 @_options.given_option
 @_options.json_option
-@click.option(
-    "--steps/--no-steps", default=None, help="Show the steps. The default is to, for one model."
-)
+@_options.steps_option
 def command(
     quantity: str,
     models: tuple[Model, ...],

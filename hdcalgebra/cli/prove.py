@@ -24,9 +24,7 @@ _PATIENCE = 3  # seconds after which one unknown verdict ends the attempts in ot
 @_options.given_option
 @click.option("--exactly-when", metavar="CONDITION", help="Claim it just where 'k % d == 0'.")
 @_options.json_option
-@click.option(
-    "--steps/--no-steps", default=None, help="Show the steps. The default is to, for one model."
-)
+@_options.steps_option
 @click.option(
     "--certificate",
     type=click.Path(dir_okay=False, path_type=Path),

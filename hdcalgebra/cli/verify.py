@@ -48,10 +48,8 @@ def command(
             line = str(rejection)
             results.append({"place": place, "status": "rejected", "reason": line})
         else:
-            line, facts = (
-                verdict.text(steps=False),
-                {"claim": verdict.statement, "model": verdict.model},
-            )
+            line = verdict.text(steps=False)
+            facts = {"claim": verdict.statement, "model": verdict.model}
             results.append({"place": place, "status": "proved", **facts})
         if not as_json:
             click.echo(printable(line))

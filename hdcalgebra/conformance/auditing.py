@@ -40,14 +40,14 @@ def audit(
     seed: int = 0,
     only: str = "*",
     laws: Paths = (),
-    progress: Callable[[int, int, str], None] | None = None,
+    progress: Callable[[str, int, int], object] | None = None,
 ) -> Report:
     """Test implementations against the laws, the definitions and the derived statistics.
 
     `target` is an Implementation, a MomentFunction, a Model (for its generated kernels), the name
     of a library, `package.module:object`, or several of these. `model` keeps the implementations of
     one model. `only` is a pattern for the names of checks, `laws` adds law files, and `progress` is
-    called with the checks done, their total and the current subject.
+    called with the current subject, the checks done and their total.
     """
     target = target if model is None else of_model(target, get_model(model))
     examiners = examinations(target, seed, laws)
@@ -58,7 +58,7 @@ def audit(
     results = []
     for done, (examiner, name) in enumerate(plan):
         if progress:
-            progress(done, len(plan), examiner.name)
+            progress(examiner.name, done, len(plan))
         results.append(examiner.run(name))
     bindings = {e.name: e.binding() for e in dict.fromkeys(e for e, _ in plan)}
     return Report(tuple(results), {name: text for name, text in bindings.items() if text})

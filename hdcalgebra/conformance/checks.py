@@ -56,7 +56,13 @@ class Failure(NamedTuple):
                         inputs.setdefault(part.name, part.value)
         message = f"{self.operation} raises an exception" if self.raised else message
         return Finding(
-            *(subject, check, self.operation, message, inputs, self.expected, self.actual),
+            subject,
+            check,
+            self.operation,
+            message,
+            inputs,
+            self.expected,
+            self.actual,
             script(self.trial, f"{subject}: {message}."),
         )
 

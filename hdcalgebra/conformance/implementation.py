@@ -10,8 +10,18 @@ from hdcalgebra.models import Model, get_model
 Function = Callable[..., Any]
 
 OPERATIONS = (
-    *("random", "bind", "inverse", "unbind", "bundle", "bundle_two", "multibind"),
-    *("permute", "similarity", "one", "power", "lookup"),
+    "random",
+    "bind",
+    "inverse",
+    "unbind",
+    "bundle",
+    "bundle_two",
+    "multibind",
+    "permute",
+    "similarity",
+    "one",
+    "power",
+    "lookup",
 )
 CHOICES: Mapping[str, tuple[str | int, ...]] = {
     "bundle": ("standard", "mean", "unit", "sign", "phase", "mode", "other"),

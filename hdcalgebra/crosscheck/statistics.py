@@ -91,7 +91,9 @@ class _Test:
             value, d = found[-1].value, self.dimensions[-1]
             require_close(
                 f"at d = {d}, over {factor * self.draws(d):,} draws, {what}",
-                *(value, np.broadcast_to(target, value.shape), _tolerance(found, chance)),
+                value,
+                np.broadcast_to(target, value.shape),
+                _tolerance(found, chance),
             )
 
     def run(self) -> int:

@@ -17,12 +17,37 @@ from hdcalgebra.moments import compare
 from tests.moments import oracle
 
 MODELS = (
-    *("MAP", "MAP", "MAP-C", "BSC", "HRR", "HRR", "FHRR", "VTB", "TVTB"),
-    *("BLOCKS-2", "BLOCKSIZE-3", "BLOCKSIZE-2", "PERMUTED-HRR", "MOD-3", "MOD-4"),
+    "MAP",
+    "MAP",
+    "MAP-C",
+    "BSC",
+    "HRR",
+    "HRR",
+    "FHRR",
+    "VTB",
+    "TVTB",
+    "BLOCKS-2",
+    "BLOCKSIZE-3",
+    "BLOCKSIZE-2",
+    "PERMUTED-HRR",
+    "MOD-3",
+    "MOD-4",
 )
 CONDITIONS = (
-    *("d % 2 == 1", "d % 2 == 0", "d > 2", "d > 4", "d % 3 != 0 and d > 1", "d < 3", "d == 4"),
-    *("k % d != 0", "(2 * k) % d != 0", "k == 0", "n > 1", "n % 2 == 1", "n <= d", "n == 2"),
+    "d % 2 == 1",
+    "d % 2 == 0",
+    "d > 2",
+    "d > 4",
+    "d % 3 != 0 and d > 1",
+    "d < 3",
+    "d == 4",
+    "k % d != 0",
+    "(2 * k) % d != 0",
+    "k == 0",
+    "n > 1",
+    "n % 2 == 1",
+    "n <= d",
+    "n == 2",
 )
 SHIFTS = [1, 1, 2, 3, -1, "k", "k", "2 * k", "k + 1", "d // 2"]
 RANGES = ["n", "n", "n", "3", "1, n + 1", "n + 1"]

@@ -91,7 +91,12 @@ def matrices(transposed):
         return np.eye(math.isqrt(d)).ravel() / d**0.25
 
     return Model(
-        *("real", bind, inverse, one, unitary, REAL_KINDS),
+        "real",
+        bind,
+        inverse,
+        one,
+        unitary,
+        REAL_KINDS,
         dimensions=(1, 4, 9, 16, 25, 36),
         allows=lambda d: d >= 1 and math.isqrt(d) ** 2 == d,
     )
