@@ -22,15 +22,7 @@ _rng = np.random.default_rng(0)
 Y = _rng.permutation(np.arange(60) % CLASSES)
 H = (_rng.normal(size=(CLASSES, D))[Y] + 1.5 * _rng.normal(size=(60, D))).astype("float32")
 each_kind = pytest.mark.parametrize("kind", KINDS)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def compile_quickly():
-    """Compiling takes most of the time here. The other files test the optimised code."""
-    before = jax.config.read("jax_disable_most_optimizations")
-    jax.config.update("jax_disable_most_optimizations", True)
-    yield
-    jax.config.update("jax_disable_most_optimizations", before)
+pytestmark = pytest.mark.usefixtures("quick_compilation")
 
 
 def close(actual, expected):
