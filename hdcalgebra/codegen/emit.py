@@ -33,7 +33,7 @@ _DEFINITIONS = {
     "InputError": "InputError = ValueError",
     "_Function": '_Function = TypeVar("_Function", bound=Callable[..., Any])',
 }
-_DECORATORS = ("_jit", "_subscripts")  # these helpers must stand before their use
+_DECORATORS = ("_jit", "_checked")  # these helpers must stand before their use
 _RESERVED = {*keyword.kwlist, *dir(builtins), *_IMPORTS, "InputError", "d", "pack", "unpack"}
 
 
@@ -93,6 +93,16 @@ def function(
         head = f"def {name}(\n{listed}) -> {returns}:"
     block = textwrap.indent("\n".join([docstring(doc), *body]), "    ")
     return "\n".join([*(f"@{decorator}" for decorator in decorators), head, block])
+
+
+def decorators(
+    static: Iterable[str], integers: Iterable[str] = (), tables: Mapping[str, str] | None = None
+) -> list[str]:
+    """Those of a jitted function. `tables` maps an argument that holds places to their table."""
+    checks = [f'"{name}"' for name in integers]
+    checks += [f'{name}="{table}"' for name, table in (tables or {}).items()]
+    jit = "_jit({})".format(", ".join(f'"{name}"' for name in static))
+    return [f"_checked({', '.join(checks)})"] * bool(checks) + [jit]
 
 
 def module(

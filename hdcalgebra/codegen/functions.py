@@ -22,6 +22,7 @@ _ASSUMED = {
     "unitary": "unitary",
     "permutation": "a permutation, which moves entry i to the place that it holds at i",
 }
+_WHOLE = ("integer", "residues")
 _WORD_BY_WORD = {"vector", "member", "one", "bind", "inverse", "power", "add", "sign", *RANGES}
 
 
@@ -114,15 +115,14 @@ class Function:
         return self.form == ENTRIES and (phasors or is_complex(self.term, self.problem.kinds))
 
     def source(self, summary: str, notes: Sequence[str] = ()) -> str:
-        static = ", ".join(f'"{name}"' for name in self.static_parameters)
         doc = "\n\n".join([emit.wrap(summary), *notes, self._shapes()])
         tables = {
             self.spelling[part.args[0].value]: self.spelling[part.value]
             for part in walk(self.term)
             if part.is_vector and part.op == "member" and part.args[0].op == "member"
         }
-        listed = ", ".join(f'{name}="{table}"' for name, table in tables.items())
-        decorators = [f"_subscripts({listed})"] * bool(tables) + [f"_jit({static})"]
+        whole = [self.spelling[n] for n in self.arrays if self.storage(n) in _WHOLE]
+        decorators = emit.decorators(self.static_parameters, whole, tables)
         return emit.function(self.name, self._parameters(), "Array", doc, self._body(), decorators)
 
     def _parameters(self) -> list[str]:

@@ -103,13 +103,9 @@ class Kernel:
                 value = value.astype("float32" if value.dtype.kind == "f" else "complex64")
         if kind == "bits":
             return _bits(name, value)
-        if kind == "permutation" and np.ndim(value):
-            if not (np.sort(value) == np.arange(np.shape(value)[-1])).all():
-                raise InputError(f"{name} must hold each place from 0 to d - 1 exactly once")
-        elif kind in ("integer", "residues") and isinstance(value, int | np.integer | np.ndarray):
-            width = 64 if jax.config.read("jax_enable_x64") else 32
-            if np.any(abs(value) >= 2 ** (width - 1)):
-                raise InputError(f"{name} must fit in {width} bits: reduce a shift mod d first")
+        places = np.shape(value)[-1:] if kind == "permutation" else ()
+        if places and not (np.sort(value) == np.arange(*places)).all():
+            raise InputError(f"{name} must hold each place from 0 to d - 1 exactly once")
         return value
 
     @functools.cached_property

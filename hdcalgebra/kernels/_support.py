@@ -61,21 +61,27 @@ def _partitioned(function: Callable[[Any], Any], arrays: Any) -> Any:
         return jax.sharding.auto_axes(function, out_sharding=jax.P())(arrays)
 
 
-def _subscripts(**tables: str) -> Callable[[_Function], _Function]:
-    """Check that each of these arguments holds places in its table, unless it is traced."""
+def _checked(*integers: str, **tables: str) -> Callable[[_Function], _Function]:
+    """Check the values that `jit` hides: integers must fit, and places must be in their table."""
 
     def decorate(function: _Function) -> _Function:
         signature = inspect.signature(function)
+        names = tuple(signature.parameters)
 
-        @functools.wraps(function)
+        @functools.wraps(function, assigned=(*functools.WRAPPER_ASSIGNMENTS, "lower", "trace"))
         def checked(*args: Any, **kwargs: Any) -> Any:
-            given = signature.bind(*args, **kwargs)
+            given = dict(zip(names, args, strict=False), **kwargs)
+            for name in integers:
+                _fits(name, given.get(name))
+            if not tables:
+                return function(*args, **kwargs)
+            given = signature.bind(*args, **kwargs).arguments
             for name in tables:
-                if isinstance(given.arguments[name], list | tuple | range):
-                    given.arguments[name] = jnp.asarray(given.arguments[name])
-            result = function(*given.args, **given.kwargs)
+                if isinstance(given[name], list | tuple | range):
+                    given[name] = jnp.asarray(given[name])
+            result = function(**given)
             for name, table in tables.items():
-                places, n = given.arguments[name], jnp.asarray(given.arguments[table]).shape[-2]
+                places, n = given[name], jnp.asarray(given[table]).shape[-2]
                 ends = (places.min(), places.max()) if places.size else ()
                 for end in (int(end) for end in ends if not isinstance(end, jax.core.Tracer)):
                     _require(0 <= end < n, f"{name} must be from 0 to {n - 1}, got {end}")
@@ -84,6 +90,21 @@ def _subscripts(**tables: str) -> Callable[[_Function], _Function]:
         return cast(_Function, checked)
 
     return decorate
+
+
+def _fits(name: str, value: Any) -> None:
+    """Refuse an integer that JAX would cut down on its way in, as it does a NumPy int64."""
+    if isinstance(value, int):
+        if not -(2**31) < value < 2**31:
+            bits = 8 * jnp.result_type(int).itemsize
+            message = f"{name} must fit in {bits} bits: reduce a shift mod d first"
+            _require(abs(value) < 2 ** (bits - 1), message)
+    elif isinstance(value, list | tuple | range):
+        for part in value:
+            _fits(name, part)
+    elif hasattr(value, "dtype") and not isinstance(value, Array):
+        if value.dtype.kind in "iu" and value.size:
+            _fits(name, max(-int(value.min()), int(value.max())))
 
 
 def _shapes(
@@ -177,11 +198,6 @@ def _precision(*arrays: ArrayLike) -> DTypeLike:
     return jnp.dtype("float64" if wide else "float32")
 
 
-def _floating(x: ArrayLike) -> Array:
-    """Bits, integers and half precision as float32; anything wider as it is."""
-    return _complex(x, _precision(x)) if jnp.iscomplexobj(x) else jnp.asarray(x, _precision(x))
-
-
 def _real(name: str, x: ArrayLike, dtype: DTypeLike) -> Array:
     _require(not jnp.iscomplexobj(x), f"{name} must be real, got {jnp.result_type(x)}")
     return jnp.asarray(x, dtype)
@@ -193,6 +209,7 @@ def _complex(x: ArrayLike, dtype: DTypeLike) -> Array:
 
 def _integers(name: str, k: ArrayLike) -> Array:
     """Integers, with the small types widened so that sums do not overflow."""
+    _fits(name, k)
     dtype = jnp.result_type(k)
     _require(jnp.issubdtype(dtype, jnp.integer), f"{name} must hold integers, got {dtype}")
     return jnp.asarray(k, jnp.int32 if dtype.itemsize < 4 else dtype)

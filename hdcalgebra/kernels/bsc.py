@@ -23,6 +23,7 @@ from hdcalgebra.kernels._families import (
     _streamed,
 )
 from hdcalgebra.kernels._support import (
+    _checked,
     _integers,
     _jit,
     _length,
@@ -30,7 +31,6 @@ from hdcalgebra.kernels._support import (
     _shapes,
     _sizes,
     _span,
-    _subscripts,
     _top_k,
     _typed,
 )
@@ -123,6 +123,7 @@ def bundle(vectors: Array) -> Array:
     return total < 0
 
 
+@_checked("k")
 @_jit()
 def permute(x: Array, k: ArrayLike = 1) -> Array:
     """Move every entry k places to the right: `permute(x, k)`.
@@ -217,6 +218,7 @@ def encode_sequence(items: Array) -> Array:
     return total < 0
 
 
+@_checked("position")
 @_jit()
 def sequence_item(encoded: Array, position: ArrayLike) -> Array:
     """A noisy copy of the item at a position of a sequence, counted from 0: `permute(encoded,
@@ -253,6 +255,7 @@ def encode_path(nodes: Array) -> Array:
     return _fold_shifted(jnp.bitwise_xor, nodes_j, j_range)
 
 
+@_checked("depth")
 @_jit()
 def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
@@ -309,7 +312,7 @@ def encode_ngrams(items: Array, size: int = 3) -> Array:
     return jnp.broadcast_to(total_codes, (*batch, d))
 
 
-@_subscripts(symbols="codebook")
+@_checked("symbols", symbols="codebook")
 @_jit("size")
 def encode_symbols(codebook: Array, symbols: Array, size: int = 3) -> Array:
     """The n-grams of a run of symbols, which are places in a codebook:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
@@ -35,7 +36,8 @@ def _arrays(**values: ArrayLike) -> list[Array]:
     arrays = {}
     for name, value in values.items():
         try:
-            arrays[name] = jnp.asarray(value)
+            whole = isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu"
+            arrays[name] = jnp.asarray(value, float if whole else None)  # JAX cuts an int64 down
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"{name} must be an array of numbers, got {value!r:.80}") from None
     dtype = _precision(*jax.tree.leaves(list(values.values())))
@@ -50,11 +52,14 @@ def _draws(key: Array, shape: int | tuple[int, ...]) -> tuple[int, ...]:
     return sizes
 
 
-def _refuse(wrong: Array, rule: str, values: Array) -> None:
-    """Check values where they are known. Under a trace they are not, and a check costs a copy."""
+def _valid(values: Array, wrong: Array, rule: str) -> Array:
+    """Refuse wrong values where they are known. Under a trace they are not, and become NaN."""
     found = jnp.any(wrong)
-    if not isinstance(found, jax.core.Tracer) and found:
+    if isinstance(found, jax.core.Tracer):
+        return jnp.where(wrong, jnp.nan, values)
+    if found:
         raise InputError(f"{rule}, got {jnp.nanmin(jax.lax.stop_gradient(values))}")
+    return values
 
 
 @_pytree
@@ -71,7 +76,7 @@ class GaussianHV:
         axes = zip(reversed(var.shape), reversed(mu.shape), strict=False)
         fits = var.ndim <= mu.ndim and all(n in (1, full) for n, full in axes)
         _require(fits, f"var must have shape {mu.shape}, got {var.shape}")
-        _refuse(var < 0, "var must not be negative", var)
+        var = _valid(var, var < 0, "var must not be negative")
         vars(self).update(mu=mu, var=var if var.shape == mu.shape else jnp.full_like(mu, var))
 
     @property
@@ -97,8 +102,7 @@ class DirichletHV:
     def __init__(self, alpha: ArrayLike) -> None:
         (alpha,) = _arrays(alpha=alpha)
         _dimension(alpha=alpha)
-        _refuse(alpha <= 0, "alpha must be positive", alpha)
-        vars(self).update(alpha=alpha)
+        vars(self).update(alpha=_valid(alpha, alpha <= 0, "alpha must be positive"))
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -26,7 +26,16 @@ from hdcalgebra.kernels._formulas import (
     _scattered,
     _series,
 )
-from hdcalgebra.kernels._support import _integers, _jit, _length, _precision, _real, _shapes, _top_k
+from hdcalgebra.kernels._support import (
+    _checked,
+    _integers,
+    _jit,
+    _length,
+    _precision,
+    _real,
+    _shapes,
+    _top_k,
+)
 from hdcalgebra.kernels.distributions import GaussianHV
 
 
@@ -83,6 +92,7 @@ def bundle_gaussian(vectors: GaussianHV, normalize: bool = False) -> GaussianHV:
     return GaussianHV(*_normalize(total)) if normalize else total
 
 
+@_checked("k")
 @_jit()
 def permute_gaussian(x: GaussianHV, k: ArrayLike = 1) -> GaussianHV:
     """The cyclic shift of x (..., d): entry i is x[i - k]. `k` may be traced."""
@@ -159,6 +169,8 @@ def _bind_map(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     var_x = _real("x", var_x, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
+    var_x = jnp.where(var_x >= 0, var_x, math.nan)
+    var_y = jnp.where(var_y >= 0, var_y, math.nan)
     mean = mu_x * mu_y
     variance = mu_x**2 * var_y + mu_y**2 * var_x + var_x * var_y
     return _filled(mean, (*batch, d), dtype), _filled(variance, (*batch, d), dtype)
@@ -208,6 +220,8 @@ def _bind_vtb(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     var_x = _real("x", var_x, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
+    var_x = jnp.where(var_x >= 0, var_x, math.nan)
+    var_y = jnp.where(var_y >= 0, var_y, math.nan)
     mu_x_grid = _grid(mu_x, m, m)
     mu_y_grid = _grid(mu_y, m, m)
     mean = float(m ** (1 / 2)) * jnp.einsum(
@@ -246,6 +260,8 @@ def _bind_tvtb(x: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     var_x = _real("x", var_x, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
+    var_x = jnp.where(var_x >= 0, var_x, math.nan)
+    var_y = jnp.where(var_y >= 0, var_y, math.nan)
     mu_x_grid = _grid(mu_x, m, m)
     mu_y_grid = _grid(mu_y, m, m)
     shared = jnp.einsum("...ab->...ba", mu_y_grid)
@@ -280,6 +296,8 @@ def _unbind_map(z: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     var_z = _real("z", var_z, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
+    var_z = jnp.where(var_z >= 0, var_z, math.nan)
+    var_y = jnp.where(var_y >= 0, var_y, math.nan)
     mean = mu_y * mu_z
     variance = mu_y**2 * var_z + mu_z**2 * var_y + var_y * var_z
     return _filled(mean, (*batch, d), dtype), _filled(variance, (*batch, d), dtype)
@@ -330,6 +348,8 @@ def _unbind_vtb(z: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]:
     var_z = _real("z", var_z, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
+    var_z = jnp.where(var_z >= 0, var_z, math.nan)
+    var_y = jnp.where(var_y >= 0, var_y, math.nan)
     mu_y_grid = _grid(mu_y, m, m)
     shared = jnp.einsum("...ab->...ba", mu_y_grid)
     mu_z_grid = _grid(mu_z, m, m)
@@ -370,6 +390,8 @@ def _unbind_tvtb(z: Any, y: Any, *, d: int | None = None) -> tuple[Array, Array]
     var_z = _real("z", var_z, dtype)
     mu_y = _real("y", mu_y, dtype)
     var_y = _real("y", var_y, dtype)
+    var_z = jnp.where(var_z >= 0, var_z, math.nan)
+    var_y = jnp.where(var_y >= 0, var_y, math.nan)
     mu_y_grid = _grid(mu_y, m, m)
     mu_z_grid = _grid(mu_z, m, m)
     mean = float(m ** (1 / 2)) * jnp.einsum(

@@ -24,6 +24,7 @@ from hdcalgebra.kernels._bits import (
 )
 from hdcalgebra.kernels._families import _lookup, _members, _spread, _streamed
 from hdcalgebra.kernels._support import (
+    _checked,
     _count,
     _dimension,
     _integers,
@@ -34,7 +35,6 @@ from hdcalgebra.kernels._support import (
     _shapes,
     _sizes,
     _span,
-    _subscripts,
     _top_k,
     _typed,
 )
@@ -128,6 +128,7 @@ def bundle(vectors: Array, *, d: int) -> Array:
     return _balance(vectors_j, d, dtype)
 
 
+@_checked("k")
 @_jit("d")
 def permute(x: Array, k: ArrayLike = 1, *, d: int) -> Array:
     """Move every entry k places to the right: `permute(x, k)`.
@@ -222,6 +223,7 @@ def encode_sequence(items: Array, *, d: int) -> Array:
     return _balance(shifted, d, dtype)
 
 
+@_checked("position")
 @_jit("d")
 def sequence_item(encoded: Array, position: ArrayLike, *, d: int) -> Array:
     """A noisy copy of the item at a position of a sequence, counted from 0: `permute(encoded,
@@ -260,6 +262,7 @@ def encode_path(nodes: Array, *, d: int) -> Array:
     return _parity(shifted)
 
 
+@_checked("depth")
 @_jit("d")
 def path_parent(encoded: Array, node: Array, depth: ArrayLike, *, d: int) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
@@ -315,7 +318,7 @@ def encode_ngrams(items: Array, size: int = 3, *, d: int) -> Array:
     return jnp.broadcast_to(bound_entries, (*batch, d))
 
 
-@_subscripts(symbols="codebook")
+@_checked("symbols", symbols="codebook")
 @_jit("size", "d")
 def encode_symbols(codebook: Array, symbols: Array, size: int = 3, *, d: int) -> Array:
     """The n-grams of a run of symbols, which are places in a codebook:

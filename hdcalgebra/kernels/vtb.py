@@ -32,6 +32,7 @@ from hdcalgebra.kernels._families import (
     _sum_members,
 )
 from hdcalgebra.kernels._support import (
+    _checked,
     _integers,
     _jit,
     _length,
@@ -40,7 +41,6 @@ from hdcalgebra.kernels._support import (
     _shapes,
     _sizes,
     _span,
-    _subscripts,
     _top_k,
 )
 
@@ -158,6 +158,7 @@ def bundle(vectors: Array) -> Array:
     return _sum_members(vectors_j)
 
 
+@_checked("k")
 @_jit()
 def permute(x: Array, k: ArrayLike = 1) -> Array:
     """Move every entry k places to the right: `permute(x, k)`.
@@ -267,6 +268,7 @@ def encode_sequence(items: Array) -> Array:
     return _fold_shifted(jnp.add, items_j, j_range)
 
 
+@_checked("position")
 @_jit()
 def sequence_item(encoded: Array, position: ArrayLike) -> Array:
     """A noisy copy of the item at a position of a sequence, counted from 0: `permute(encoded,
@@ -318,6 +320,7 @@ def encode_path(nodes: Array) -> Array:
     return _fold(bind_pair, shifted, one)
 
 
+@_checked("depth")
 @_jit()
 def path_parent(encoded: Array, node: Array, depth: ArrayLike) -> Array:
     """The path of the parent, from a path that ends in this node; the root has depth 0:
@@ -384,7 +387,7 @@ def encode_ngrams(items: Array, size: int = 3) -> Array:
     return jnp.sum(bound_2, -2)
 
 
-@_subscripts(symbols="codebook")
+@_checked("symbols", symbols="codebook")
 @_jit("size")
 def encode_symbols(codebook: Array, symbols: Array, size: int = 3) -> Array:
     """The n-grams of a run of symbols, which are places in a codebook:

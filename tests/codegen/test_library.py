@@ -202,3 +202,33 @@ def test_a_list_of_distributions_is_stacked():
 
 def test_a_traced_symbol_out_of_range_gives_nan():
     assert np.isnan(jax.jit(kernels.map.encode_symbols)(ONES, np.array([0, 1, 3]))).all()
+
+
+@pytest.mark.parametrize(
+    "wide",
+    [2**40, np.int64(2**32 + 1), np.uint64(2**63), np.array([1, -(2**63)]), [np.int64(2**32)]],
+    ids=repr,
+)
+def test_an_integer_past_32_bits_is_refused_and_never_cut_down(wide):
+    x, words = np.arange(7.0), np.ones(1, "uint32")
+    shift = hdc.compile("permute(x, k)", "MAP")
+    for call in (
+        lambda: kernels.hrr.permute(x, wide),
+        lambda: kernels.map.sequence_item(x, position=wide),
+        lambda: kernels.bsc_packed.path_parent(words, words, wide, d=7),
+        lambda: kernels.map.encode_symbols(np.eye(7), wide, size=1),
+        lambda: kernels.permute_gaussian(kernels.GaussianHV(x, 1), wide),
+        lambda: hdc.kernels_for("MOD-5").inverse(wide),
+        lambda: shift(x=x, k=wide),
+        lambda: shift.function(x=x, k=wide),
+    ):
+        with pytest.raises(hdc.InputError, match="must fit in 32 bits"):
+            call()
+
+
+def test_a_wide_shift_is_right_where_it_fits():
+    x = np.arange(7.0)
+    assert (kernels.map.permute(x, np.int64(2**31 - 1)) == np.roll(x, 2**31 - 1)).all()
+    assert "func" in kernels.map.permute.lower(x, 1).as_text()
+    with jax.enable_x64():
+        assert (kernels.map.permute(x, np.int64(2**40)) == np.roll(x, 2**40 % 7)).all()

@@ -138,3 +138,36 @@ def test_a_negative_variance_under_a_trace_gives_nan():
 def test_bad_input_is_named(call, message):
     with pytest.raises(hdc.InputError, match=message):
         call()
+
+
+NEGATIVE = np.array([-0.01, 1, 1, 1], "float32")
+EXACT = {
+    "bind": lambda x: kernels.bind_gaussian(x, Y).var,
+    "unbind": lambda x: kernels.unbind_gaussian(x, Y, "VTB").var,
+    "bundle": lambda x: kernels.bundle_gaussian([x, Y]).var,
+    "dot": lambda x: kernels.similarity_gaussian(x, Y, normalize=False)[1],
+    "cleanup": lambda x: kernels.cleanup_gaussian(x, [X, Y])[0],
+}
+
+
+@pytest.mark.parametrize("name", EXACT)
+def test_no_way_of_calling_the_constructor_lets_a_negative_variance_through(name):
+    def moments(var):
+        return EXACT[name](GaussianHV(MU[0], var))
+
+    for var in (NEGATIVE, NEGATIVE.tolist(), -1e-9, np.int64(-(2**32))):
+        with pytest.raises(hdc.InputError, match="must not be negative"):
+            moments(var)
+    with pytest.raises(hdc.InputError, match="must not be negative"):
+        jax.grad(lambda var: moments(var).sum())(NEGATIVE)
+    assert np.isnan(jax.jit(moments)(NEGATIVE)).any()
+    wrong, right = jax.vmap(moments)(np.stack([NEGATIVE, VAR[0]]))
+    assert np.isnan(wrong).any() and np.isfinite(right).all()
+
+
+def test_a_gradient_step_past_zero_gives_nan():
+    stepped = jax.tree.map(lambda array: array * np.sign(NEGATIVE) / 100, X)
+    let = {"x": "gaussian", "y": "gaussian"}
+    assert np.isnan(EXACT["bind"](stepped)).tolist() == [True, False, False, False]
+    for quantity in ("Var(dot(x, y))", "KL(x + y, y)"):
+        assert np.isnan(hdc.compile(quantity, "MAP", let)(x=stepped, y=Y))

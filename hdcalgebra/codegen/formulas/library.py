@@ -1,5 +1,6 @@
 """The shipped kernels for Gaussian and Dirichlet hypervectors, each from a derived formula."""
 
+import re
 from collections.abc import Sequence
 
 from hdcalgebra.codegen import emit
@@ -12,6 +13,8 @@ _INDEPENDENT = (
     "The arguments are taken as independent draws, even if one object is passed twice. For a term "
     "that reuses one draw, such as (x + y) * x, use hdcalgebra.compile, which is exact."
 )
+# These read each variance once, and a second look at its sign would nearly double their time.
+_ONE_PASS = ("_bundle", "_permuted", "_dot_product", "_scores")
 _ENTRIES = (
     "The result has the exact mean and variance of each entry. It does not record that the "
     "entries are not normal, or, unless the model binds entry by entry, that they are correlated."
@@ -36,7 +39,9 @@ def modules() -> dict[str, str]:
 
 
 def _module(doc: str, value_type: str, blocks: Sequence[str]) -> str:
-    public_first = sorted(dict.fromkeys(blocks), key=lambda block: not block.startswith("@_jit"))
+    public_first = sorted(
+        dict.fromkeys(blocks), key=lambda block: not block.startswith(("@_jit", "@_checked"))
+    )
     head, _, body = emit.module(doc, public_first, standalone=False).partition("\n\n\n")
     return f"{head}\nfrom hdcalgebra.kernels.distributions import {value_type}\n\n\n{body}"
 
@@ -46,7 +51,8 @@ def _derived(
 ) -> list[str]:
     """A private function for these quantities, in which `names` are distributions."""
     problems = [elaborate(text, model, dict.fromkeys(names.split(), kind)) for text in quantities]
-    function = QuantityFunction(problems[0], [problem.sides[0] for problem in problems], name)
+    terms = [problem.sides[0] for problem in problems]
+    function = QuantityFunction(problems[0], terms, name, guarded=name not in _ONE_PASS)
     return function.blocks(
         f"Derived for {model.name}." if model is not MAP else "Derived from the definitions."
     )
@@ -59,9 +65,10 @@ def _moments(name: str, names: str, term: str, model: Model = MAP) -> list[str]:
 def _public(
     name: str, parameters: str, returns: str, doc: Sequence[str], body: Sequence[str], *static: str
 ) -> str:
-    jit = "_jit({})".format(", ".join(f'"{option}"' for option in static))
+    shifts = re.findall(r"(\w+): ArrayLike", parameters)
     text = "\n\n".join(map(emit.wrap, doc))
-    return emit.function(name, parameters.split(", "), returns, text, body, [jit])
+    decorators = emit.decorators(static, shifts)
+    return emit.function(name, parameters.split(", "), returns, text, body, decorators)
 
 
 def _binding(verb: str, first: str, term: str) -> list[str]:

@@ -43,6 +43,7 @@ class QuantityFunction:
     problem: Problem
     terms: Sequence[Node]
     name: str
+    guarded: bool = True
 
     @cached_property
     def statement(self) -> Statement:
@@ -109,18 +110,15 @@ class QuantityFunction:
 
     def blocks(self, summary: str, jit: bool = False) -> list[str]:
         """The source of the function, and of the routines that it calls."""
-        head, results = self._head(), self._results()
+        head, results = self._head() + self._guards(), self._results()
         body = lower(results, self.names)
         lines = [*body.lines, f"return {', '.join(body.results)}"]
-        if self.statement.expansion or any("_at_least_zero" in line for line in lines):
-            # Here a negative variance could pass for rounding error, or for being in range.
-            variances = (x[f"var_{n}"] for n, x in self.arrays.items() if f"var_{n}" in x)
-            head += [f"{x} = jnp.where({x} >= 0, {x}, math.nan)" for x in variances]
         returns = f"tuple[{', '.join(['Array'] * len(results))}]" if results[1:] else "Array"
-        static = ", ".join(f'"{name}"' for name in self.static_parameters)
+        shifts = [self.spelling[name] for name in self.arrays if self.kinds[name] == "integer"]
+        decorators = emit.decorators(self.static_parameters, shifts) * jit
         doc = "\n\n".join([emit.wrap(summary), *self._formulas(), *[self._shapes()] * jit])
         function = emit.function(
-            self.name, self._parameters(), returns, doc, head + lines, [f"_jit({static})"] * jit
+            self.name, self._parameters(), returns, doc, head + lines, decorators
         )
         return [function, *definitions(body.routines)]
 
@@ -174,6 +172,18 @@ class QuantityFunction:
             check = "_length" if self.kinds[name] == "count" else "_count"
             lines.append(f'{n} = {check}("{n}", {n}{implied})')
         return lines
+
+    def _guards(self) -> list[str]:
+        """Parameters out of range become NaN, since `jax.tree.map` skips the constructor."""
+        plain = all(t.op == "KL" and all(a.op == "vector" for a in t.args) for t in self.terms)
+        if plain or not self.guarded:  # the routines for a divergence check their own arguments
+            return []
+        return [
+            f"{x} = jnp.where({x} {rule}, {x}, math.nan)"
+            for name, arrays in self.arrays.items()
+            for field, rule in (("var", ">= 0"), ("alpha", "> 0"))
+            if (x := arrays.get(f"{field}_{name}"))
+        ]
 
     def _results(self) -> list[Formula]:
         statement, domain = self.statement, self.statement.domain
