@@ -174,6 +174,12 @@ class Goal(Entries):
         cases = ([("==", rest - ONE * k, True)] for k in range(modulus))
         return [goal for case in cases for goal in self.assuming(case)]
 
+    def by_signs(self, name: str) -> list[Self]:
+        """One goal for each sign of an integer."""
+        p = self.unknown(name)
+        cases = ("<", p * -1), ("==", p), ("<", p)
+        return [goal for case in cases for goal in self.assuming([(*case, True)])]
+
     def by_normal_form(self) -> list[Self]:
         require(self.equal, "equal sides are not what is to be shown")
         goal = self.branch()

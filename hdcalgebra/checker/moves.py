@@ -39,6 +39,10 @@ class Moves(Networks):
         if (key := self.leaf_of(atom))[:2] == ("moved", by):
             times, inner = times + key[2], key[3]
         times = self.residue(times, self.product(self.sizes)) if by == SHIFT else times
+        row = self.product(self.sizes[1:]).constant if by == SHIFT else None
+        if row and (rows := times.get((), 0) // row):  # whole rows move along the first axis
+            inner = self.at(inner, (minus(self.here[0], self.as_form(ONE * rows)), *self.here[1:]))
+            return self.move(by, times - ONE * (rows * row), self.scaled_angle(inner, e))
         if not times:
             return self.scaled_angle(inner, e)
         return self.of(self.atom(("moved", by, times, inner), varies=True, **self.like(atom)), e)

@@ -27,7 +27,7 @@ class Operations(Ranges):
         self.model, self.flat, self.levels = model, flat, model.levels
         self.convolved = tuple(model.convolution or ())
         self.orthogonal: bool | None = None
-        self.laws: str | None = None
+        self.laws: dict[str, bool] | None = None
         self.side = self.atom(("m",), values="whole", least=1)
         self.resize()
 
@@ -123,39 +123,49 @@ class Operations(Ranges):
         self.budget.spend(abs(e))
         return self.bind(*[base] * abs(e))
 
-    def structure(self) -> str:
-        """ "monoid" if binding is associative with an identity, and the inverse undoes itself and
-        reverses products. "commutative" if it commutes as well, and otherwise "".
-        """
+    def obeys(self, law: str) -> bool:
+        """Whether the definition is seen to have one of the laws that powers need."""
         if self.laws is None:
             x, y, z = (self.variable("", "complex", ONE * k) for k in range(3))
             bind, inverse, one = self.bind, self.inverse, self.one()
+            undoes = inverse(inverse(x)) == x and inverse(one) == one
             monoid = bind(x, y, z) == bind(x, bind(y, z)) and bind(x, one) == x == bind(one, x)
-            reverses = inverse(bind(x, y)) == bind(inverse(y), inverse(x))
-            lawful = monoid and reverses and inverse(inverse(x)) == x
-            self.laws = "commutative" if bind(x, y) == bind(y, x) else "monoid"
-            self.laws *= lawful
-        return self.laws
+            monoid = monoid and undoes and inverse(bind(x, y)) == bind(inverse(y), inverse(x))
+            keeps_order = inverse(bind(x, y)) == bind(inverse(x), inverse(y))
+            self.laws = {
+                "inverts powers": monoid or (undoes and keeps_order),
+                "monoid": monoid,
+                "commutative": monoid and bind(x, y) == bind(y, x),
+            }
+        return self.laws[law]
 
     def fold(self, base: Poly, count: Poly) -> Poly:
         """An integer power whose exponent may be symbolic."""
         extra = int(count.get((), 0))
         if count.constant is not None:
             return self.integer_power(base, extra)
-        if self.structure():
+        if (
+            not base
+            and self.is_not_zero(count)
+            and not (self.bind(base, base) or self.inverse(base))
+        ):
+            return base
+        if self.obeys("monoid"):
             terms = [Poly({monomial: c}) for monomial, c in count.items()]
             if terms[1:] and abs(sum(map(self.side_of, terms))) == len(terms):
                 return self.bind(*(self.fold(base, term) for term in terms))
-            times = int(primitive(count)[0]) * (1 if count[max(count)] > 0 else -1)
-            if times != 1:
+            if (times := int(primitive(count)[0])) != 1:
                 return self.integer_power(self.fold(base, count * Fraction(1, times)), times)
-            if base == self.one():
-                return base
-            if self.inverse(base) != base and repr(self.inverse(base)) < repr(base):
-                return self.inverse(self.fold(self.inverse(base), count))
         elif extra > 0 and self.least(count) - extra >= 1:
             self.budget.spend(extra)
             return self.bind(self.fold(base, count - ONE * extra), *[base] * extra)
+        if self.obeys("inverts powers"):
+            if count[max(count)] < 0:
+                return self.inverse(self.fold(base, count * -1))
+            if repr(self.inverse(base)) < repr(base):
+                return self.inverse(self.fold(self.inverse(base), count))
+            if base == self.one() == self.bind(base, base):
+                return base
         values = "real" if self.is_real(base) else "complex"
         if self.is_by_entry():
             return self.by_entry("fold", base, count, values=values)

@@ -11,7 +11,7 @@ from hdcalgebra.errors import TooLarge, Undefined, Unsupported
 from hdcalgebra.language import Problem
 
 MOST_WORK = 1_500_000
-STEPS = ("normal_form", "entries", "values", "residues", "witness", "solver")
+STEPS = ("normal_form", "entries", "values", "residues", "signs", "witness", "solver")
 Step = Sequence[Any]
 T = TypeVar("T")
 

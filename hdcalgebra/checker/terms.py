@@ -92,9 +92,9 @@ class Terms(Operations):
         x, whole, pointwise = self.value(base), whole or self.is_whole(e), self.model.pointwise
         written_out = whole and e.constant is not None and (pointwise or size_of(e.constant) < 16)
         parts = [arg for arg in base.args if arg.is_vector]
-        if not written_out and whole and self.structure():
+        if not written_out and whole and self.obeys("monoid"):
             match base.op:
-                case "bind" if self.structure() == "commutative":
+                case "bind" if self.obeys("commutative"):
                     return self.bind(*(self.vector_power(part, e, whole) for part in parts))
                 case "inverse":
                     return self.vector_power(parts[0], e * -1, whole)
@@ -164,7 +164,7 @@ class Terms(Operations):
         extra = int(length.get((), 0))
         require(extra >= 0 and self.least(length) >= 1, "a range may be empty")
         require(self.least(length) >= extra, "a range may be shorter than its last terms")
-        if not adds and self.structure() == "commutative":
+        if not adds and self.obeys("commutative"):
             first, *ends = term.args
             if first.op in ("bind", "inverse"):
                 parts = [self.over_range(term.with_args((part, *ends))) for part in first.args]

@@ -173,6 +173,8 @@ def _told(goal: Traced, step: Step, count: int, in_full: bool) -> list[Line]:
                     f" modulo {step[2]}. {cases}",
                 )
             ]
+        case "signs":
+            return [line("Go through the signs of ", cast(Formula, name), f". {cases}")]
         case "solver" if goal.equal:
             known = " under these conditions" * bool(goal.comparisons)
             return [

@@ -66,7 +66,7 @@ def pool(model: Model, kind: str, d: int, extra: tuple[Fraction, ...] = ()) -> P
 
 def _unitary_vectors(model: Model, d: int) -> Iterator[tuple[sympy.Expr, ...]]:
     """Signed permutations, reflections and Cayley transforms, all of which are rational."""
-    if not orthogonal_is_unitary(model):
+    if not orthogonal_is_unitary(model, d):
         raise Unsupported(f"no unitary vectors of {model} are known")
     axes, rng = model.axes(d), np.random.default_rng(d)
     gain = model.rules.bind[0].coefficient.subs(m, model.side(d))

@@ -113,7 +113,12 @@ class Search:
         for name in unknowns:
             if 1 < (modulus := self.modulus(goal, name)) <= _MOST_RESIDUES:
                 yield ["residues", name, modulus]
-                return
+                break
+        exponents = [term.args[1] for term in walk(*problem.sides) if term.op == "power"]
+        for name in sorted({term.value for term in walk(*exponents)} & {*unknowns} - {None}):
+            if not goal.side_of(unknowns[name]) or not goal.is_not_zero(unknowns[name]):
+                yield ["signs", name]
+                break
 
     def modulus(self, goal: Witnessed, name: str | None) -> int:
         """The least common multiple of what an integer is divided by."""

@@ -18,6 +18,11 @@ from hdcalgebra.prover.notation import Notation
 
 _MOST_OF_A_KIND, _MOST_TRIES = 3, 40
 T = TypeVar("T")
+_LAWS = {
+    "monoid": "Binding is associative, so exponents multiply, and add where they have one sign.",
+    "commutative": "Binding commutes, so the factors of a repeated product can be regrouped.",
+    "inverts powers": "The inverse of a power is the power of the inverse.",
+}
 
 
 class Notes:
@@ -53,13 +58,9 @@ class Traced(Witnessed):
     def is_orthogonal(self) -> bool:
         return self.quietly(super().is_orthogonal)
 
-    def structure(self) -> str:
-        if found := self.quietly(super().structure):
-            also = " and commutative" * (found == "commutative")
-            self.say(
-                f"By its definition binding is associative{also}, and the inverse reverses it. "
-                "So exponents multiply, and add where they have one sign."
-            )
+    def obeys(self, law: str) -> bool:
+        if found := self.quietly(lambda: Witnessed.obeys(self, law)):
+            self.say(_LAWS[law])
         return found
 
     def nearest_at_level(self, p: Poly, atom: int, level: int) -> Poly:

@@ -104,7 +104,7 @@ def draw_vectors(
 
 def _unitary(problem: Problem, normal: Array) -> Array:
     """The unitary part of normal vectors, which is uniform on its group."""
-    if not orthogonal_is_unitary(problem.model):
+    if not orthogonal_is_unitary(problem.model, normal.shape[-1]):
         raise Unsupported(f"Unitary vectors of {problem.model} cannot be drawn.")
     return _orthogonal(problem.model, normal)
 
@@ -125,11 +125,11 @@ def _orthogonal(model: Model, normal: Array) -> Array:
 
 
 @cache
-def orthogonal_is_unitary(model: Model) -> bool:
-    """Whether the model's inverse undoes the vectors whose binding keeps lengths."""
+def orthogonal_is_unitary(model: Model, d: int) -> bool:
+    """Whether the model's inverse undoes the vectors whose binding keeps lengths, at `d`."""
     if not (model.convolution or model.matrix_product):
         return False
-    problem, d = elaborate("unbind(x * u, u)", model), model.dimension(5)
+    problem = elaborate("unbind(x * u, u)", model)
     x, normal = np.random.default_rng(0).normal(size=(2, d))
     values = {"x": x, "u": _orthogonal(model, normal)}
     return bool(np.allclose(evaluate(problem.sides[0], problem, values, d), x))
