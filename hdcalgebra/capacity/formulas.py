@@ -119,7 +119,7 @@ def derive_formulas(question: Question) -> Formulas:
     if entries is not None and entries.moment(1) != 0:
         raise Unsupported(
             f"The entries of {model} do not have mean zero, so all its vectors resemble "
-            "each other, and recall is not estimated. A simulation at a given d measures it."
+            "each other, and recall is not estimated."
         )
     stranger = next(f"z{k}" for k in itertools.count() if f"z{k}" not in problem.text)
     names = {"q": problem.text, "t": question.target, "z": stranger, "r": "v[1]"}

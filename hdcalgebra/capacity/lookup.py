@@ -1,8 +1,9 @@
 """What is asked of a memory: a query, the item that it should find, and that item's rivals."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -22,6 +23,7 @@ QUERIES = {
     "set": "bundle(v[j] for j in range(n))",
     "sequence": "sequence(v[j] for j in range(n))",
 }
+_NAME = re.compile(r"\w++(?!\s*=)")  # but not a keyword, as in by=P
 _SIZES = {"pairs": ("record", "pair"), "members": ("set", "member"), "length": ("sequence", "item")}
 
 
@@ -71,6 +73,18 @@ class Lookup:
     def least_dimension(self) -> int:
         """The positions of a sequence are shifts, which wrap around at d."""
         return int(self.values["n"]) if self.question.structure == "sequence" else 1
+
+    def numbered(self) -> Question:
+        """A user's question with its integers written in, as `w[i * m + j]` needs for `m`."""
+        if self.question.structure:
+            return self.question
+        whole = self.question.problem().names("count", "integer")
+        query = _NAME.sub(
+            lambda word: f"({self.values[word[0]]})" if word[0] in whole else word[0],
+            self.question.query,
+        )
+        let = tuple(pair for pair in self.question.let if pair[0] not in whole)
+        return replace(self.question, query=query, let=let)
 
 
 def whole(name: str, value: Any, most: int, least: int = 1) -> int:

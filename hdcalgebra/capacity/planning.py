@@ -12,7 +12,7 @@ from hdcalgebra.capacity.formulas import Formulas, derive_formulas
 from hdcalgebra.capacity.lookup import between, read_lookup, whole
 from hdcalgebra.capacity.scores import Matches, Scores, scores_of
 from hdcalgebra.capacity.statistics import Statistics
-from hdcalgebra.errors import InputError, TooLarge, Undefined
+from hdcalgebra.errors import InputError, TooLarge, Undefined, Unsupported
 from hdcalgebra.language import Statement
 from hdcalgebra.models import Model, get_model
 
@@ -81,7 +81,14 @@ class Capacity:
 
     @cached_property
     def _formulas(self) -> Formulas:
-        return derive_formulas(self._lookup.question)
+        try:
+            try:
+                return derive_formulas(self._lookup.question)
+            except Unsupported:
+                return derive_formulas(self._lookup.numbered())
+        except (TooLarge, Unsupported) as refusal:
+            advice = "To measure recall instead, use Capacity(...).simulate(d) or -d D --simulate."
+            raise type(refusal)(f"{refusal} {advice}") from None
 
     @property
     def formulas(self) -> dict[str, sp.Expr]:

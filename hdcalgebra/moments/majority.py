@@ -95,7 +95,10 @@ def coefficient(r: int, n: sp.Expr) -> sp.Expr:
     An even majority is the odd one with one more vote, fixed at +1.
     """
     if n.is_Integer and n > MOST_VOTES:
-        raise TooLarge(f"A majority of more than {MOST_VOTES:,} votes needs a symbolic n.")
+        raise TooLarge(
+            f"A majority of more than {MOST_VOTES:,} votes needs a symbolic n. Weights count "
+            "as votes, and so do the terms of majorities that stand inside another."
+        )
     half = sp.floor(n / 2)
     tie = sp.binomial(2 * half, half) / 4**half
     ratios = (-sp.Integer(2 * k - 1) / (2 * half - 2 * k + 1) for k in range(1, r // 2 + 1))

@@ -167,3 +167,25 @@ def test_an_estimate_says_when_it_is_rough():
     assert not steady.is_rough(500)
     heavy = hdc.Capacity("HRR", query="unbind(x * a * a + y, a * a)", target="x", items=100)
     assert heavy.is_rough(heavy.dimension_for())
+
+
+NESTED = {
+    "query": "unbind(unbind(bundle(bundle(w[i * m + j] * f[j] for j in range(m)) * p[i] "
+    "for i in range(n)), p[0]), f[0])",
+    "target": "w[0]",
+    "values": {"n": 4, "m": 3},
+    "items": 100,
+}
+
+
+def test_a_nested_catalogue_is_sized_by_its_own_query():
+    # Signs unbind exactly, so there the nesting changes nothing.
+    assert hdc.dimension_for("MAP", **NESTED) == hdc.dimension_for("MAP", pairs=12, items=100)
+    catalogue = hdc.Capacity("HRR", **NESTED)
+    measured = catalogue.simulate(catalogue.dimension_for(0.9)).recall
+    assert measured == pytest.approx(0.9, abs=0.03)  # 4.5 standard errors
+
+
+def test_a_refused_estimate_points_to_the_simulation():
+    with pytest.raises(hdc.Error, match="--simulate"):
+        hdc.dimension_for("BSC", **NESTED | {"values": {"n": 8, "m": 5}})
