@@ -1,7 +1,9 @@
 """Options and habits that several commands share."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 import click
@@ -11,8 +13,32 @@ from hdcalgebra.models import BUILT_IN, Model, get_model
 
 T = TypeVar("T")
 
-# A text such as "-x == x" is an argument, not an option.
-TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_DECLARATION = re.compile(r"[^,\s][^=]*(?:=[^,]*)?")  # "u=unitary" or "p,q=gaussian"
+_LONG_OPTION = re.compile(r"--[a-zA-Z][\w-]+(=(?!=).*)?", re.DOTALL)
+
+
+class TakesText(click.Command):
+    """A command whose argument may start with a minus, as "-x == x" does."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        takes_value = {name: not option.is_flag for option in options for name in option.opts}
+        kept, texts, words = [], [], iter(args)
+        for word in words:
+            if word == "--":
+                texts += words
+            elif word in takes_value or _LONG_OPTION.fullmatch(word):
+                kept += [word, *islice(words, takes_value.get(word, False))]
+            else:
+                texts.append(word)
+        if kept and takes_value.get(kept[-1]) and kept[-1] == args[-1]:
+            ctx.fail(f"Option {kept[-1]!r} requires an argument.")
+        if super().parse_args(ctx, [*kept, "--", *texts]):
+            found = ", ".join(map(repr, texts))[:200]
+            ctx.fail(f"Expected one text, got {found}. Put it in quotes, and spell options out.")
+        return []
 
 
 def _listed(values: Sequence[str]) -> list[str]:
@@ -25,12 +51,13 @@ def _models(_: click.Context, __: click.Parameter, names: Sequence[str]) -> tupl
 
 def _let(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
     let: dict[str, str] = {}
-    for pair in _listed(pairs):
-        name, equals, kind = (part.strip() for part in pair.partition("="))
+    for group in (part for pair in pairs for part in _DECLARATION.findall(pair)):
+        names, equals, kind = (part.strip() for part in group.partition("="))
         if not equals:
-            raise InputError(f"Write --let as NAME=KIND, such as --let u=unitary, not {pair!r}.")
-        if let.setdefault(name, kind) != kind:
-            raise InputError(f"--let declares {name!r} as both {let[name]!r} and {kind!r}.")
+            raise InputError(f"Write --let as NAME=KIND, such as --let u=unitary, not {group!r}.")
+        for name in _listed([names]):
+            if let.setdefault(name, kind) != kind:
+                raise InputError(f"--let declares {name!r} as both {let[name]!r} and {kind!r}.")
     return let
 
 
@@ -49,7 +76,7 @@ model_option = click.option(
     help="A model such as HRR, or your own as package.module:object. Repeat it for several.",
 )
 let_option = click.option(
-    "--let", multiple=True, metavar="NAME=KIND", callback=_let, help="Declare a name: u=unitary."
+    "--let", multiple=True, metavar="NAME=KIND", callback=_let, help="Declare names: u,v=unitary."
 )
 given_option = click.option(
     "--given", multiple=True, metavar="CONDITION", callback=_all_of, help="Assume 'd % 2 == 1'."

@@ -5,19 +5,13 @@ from pathlib import Path
 
 import click
 
-from hdcalgebra.cli._options import TAKES_TEXT, echo_json, json_option, let_option, model_option
+from hdcalgebra.cli._options import TakesText, echo_json, json_option, let_option, model_option
 from hdcalgebra.errors import InputError
 from hdcalgebra.models import Model
 from hdcalgebra.text import printable
 
 
-class _Command(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Only `-o` itself is the option: click would also find it inside the term "-dot(x, y)"."""
-        return super().parse_args(ctx, ["--output" if arg == "-o" else arg for arg in args])
-
-
-@click.command("compile", cls=_Command, context_settings=TAKES_TEXT)
+@click.command("compile", cls=TakesText)
 @click.argument("term", required=False)
 @model_option
 @let_option
@@ -26,8 +20,9 @@ class _Command(click.Command):
 @click.option("--all", "whole", is_flag=True, help="Write all of the model's standard functions.")
 @click.option(
     "--output",
+    "-o",
     type=click.Path(path_type=Path),
-    help="Also -o. The file to write. A file from elsewhere is never replaced.",
+    help="The file to write. A file from elsewhere is never replaced.",
 )
 @json_option
 def command(

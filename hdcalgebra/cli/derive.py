@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _PATIENCE = 3  # seconds after which one model past the budget ends the attempts
 
 
-@click.command(context_settings=_options.TAKES_TEXT)
+@click.command(cls=_options.TakesText)
 @click.argument("quantity")
 @_options.model_option
 @_options.let_option

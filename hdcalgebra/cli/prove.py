@@ -17,7 +17,7 @@ REFUTED, UNKNOWN = 1, 3
 _PATIENCE = 3  # seconds after which one unknown verdict ends the attempts in other models
 
 
-@click.command(context_settings=_options.TAKES_TEXT)
+@click.command(cls=_options.TakesText)
 @click.argument("claim")
 @_options.model_option
 @_options.let_option

@@ -62,3 +62,26 @@ def test_prove_does_not_write_over_another_file(run, tmp_path):
     (tmp_path / "notes.json").write_text("mine")
     assert run("prove", "x == x", "--certificate", "notes.json").exit_code == 2
     assert (tmp_path / "notes.json").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "shown"),
+    [
+        (["prove", "-h"], 0, "Usage:"),
+        (["prove", "--modle=HRR", "x == x"], 2, "No such option '--modle'"),
+        (["prove", "x == x", "--exactly_when", "d > 0"], 2, "Did you mean '--exactly-when'?"),
+        (["prove", "x*y", "==", "y*x"], 2, "got 'x*y', '==', 'y*x'. Put it in quotes"),
+        (["derive", "E(x)", "-m", "HRR"], 2, "spell options out"),
+        (["prove", "x == x", "--model"], 2, "'--model' requires an argument"),
+        (["prove", "--x==x", "--model=MAP"], 0, "proved"),
+        (["prove", "--given", "-d < -2", "-h * h == -one", "--model", "MAP"], 0, "proved"),
+        (["compile", "--model", "MAP", "--", "-h"], 0, "return -h"),
+        (["compile", "-one", "-o", "-k.py", "--model", "MAP"], 0, "Wrote -k.py"),
+        (["derive", "KL(p, q)", "--let", "p, q = gaussian"], 0, "p gaussian, q gaussian"),
+        (["prove", "a * u == a * u * v * ~v", "--let", "u,v=unitary,a=scalar"], 0, "a scalar"),
+        (["prove", "x == x", "--let", "x=real,y"], 2, "NAME=KIND"),
+    ],
+)
+def test_options_and_text_are_told_apart(run, words, code, shown):
+    result = run(*words)
+    assert (result.exit_code, shown in result.output) == (code, True), result.output
