@@ -5,7 +5,7 @@ gives the true value. SymPy's own `gcd(2, d)` would be 1 at once: it takes `d` f
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from operator import getitem
 from typing import Any
@@ -30,12 +30,25 @@ def variance_of(name: str) -> sp.IndexedBase:
     return sp.IndexedBase(f"var_{name}")
 
 
+def _by_entry(function: Callable[[Any, Any], int]) -> Callable[[Any, Any], Any]:
+    """For `lambdify`: a function of two numbers that also takes arrays, as a plot over d needs."""
+
+    def applied(a: Any, b: Any) -> Any:
+        if not (hasattr(a, "ndim") or hasattr(b, "ndim")):
+            return function(a, b)
+        import numpy as np
+
+        return np.vectorize(function, otypes=[int])(a, b)[()]
+
+    return applied
+
+
 class Gcd(sp.Function):
     """The greatest common divisor of two integers."""
 
     is_integer = True
     is_nonnegative = True
-    _imp_ = staticmethod(lambda a, b: math.gcd(int(a), int(b)))
+    _imp_ = staticmethod(_by_entry(lambda a, b: math.gcd(int(a), int(b))))
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
@@ -97,7 +110,7 @@ class Indicator(sp.Function):
 class Divides(Indicator):
     """1 if `b` is a multiple of `a`, else 0. `Divides(0, b)` says that `b` is 0."""
 
-    _imp_ = staticmethod(lambda a, b: int(b % a == 0 if a else b == 0))
+    _imp_ = staticmethod(_by_entry(lambda a, b: int(b % a == 0 if a else b == 0)))
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:
@@ -126,7 +139,7 @@ class Divides(Indicator):
 class AtLeast(Indicator):
     """1 if `a >= b`, else 0."""
 
-    _imp_ = staticmethod(lambda a, b: int(a >= b))
+    _imp_ = staticmethod(_by_entry(lambda a, b: int(a >= b)))
 
     @classmethod
     def eval(cls, a: sp.Expr, b: sp.Expr) -> sp.Expr | None:

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import sympy as sp
 from click.testing import CliRunner
@@ -140,3 +141,11 @@ def test_deriving_loads_no_jax():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert {"jax", "z3"}.isdisjoint(loaded.stdout.split())
+
+
+def test_a_lambdified_formula_takes_an_array_of_dimensions():
+    sizes = np.arange(1, 5)
+    parity = sp.lambdify(D, hdc.derive("Var(dot(x * y, x * y))", "HRR").expr)
+    assert parity(sizes) == pytest.approx([8, 4, 20 / 9, 7 / 4])
+    shifted = sp.lambdify(D, hdc.derive("Var(dot(x, permute(x, 1)))", "MAP").expr)
+    assert shifted(sizes).tolist() == [0, 4, 3, 4]
