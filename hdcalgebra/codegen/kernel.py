@@ -91,7 +91,7 @@ class Kernel:
             return value.item() if getattr(value, "shape", None) == () else value
         kind = self.kinds.get(name)
         if kind in ("real", "complex", "words") and hasattr(value, "shape"):
-            return value
+            return value if kind == "words" else _uncut(value)
         import jax
 
         if _is_traced(value):
@@ -106,7 +106,7 @@ class Kernel:
         places = np.shape(value)[-1:] if kind == "permutation" else ()
         if places and not (np.sort(value) == np.arange(*places)).all():
             raise InputError(f"{name} must hold each place from 0 to d - 1 exactly once")
-        return value
+        return _uncut(value) if kind in ("real", "complex") else value
 
     @functools.cached_property
     def _signature(self) -> Mapping[str, inspect.Parameter]:
@@ -147,6 +147,13 @@ def _is_traced(value: Any) -> bool:
     import jax
 
     return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value))
+
+
+def _uncut(value: Any) -> Any:
+    """NumPy integers past 32 bits as floats, since JAX would keep only their low bits."""
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu":
+        return value if (value.astype("int32") == value).all() else value.astype(float)
+    return value
 
 
 def _bits(name: str, value: Any) -> Any:

@@ -41,7 +41,7 @@ def random(model: Model, packed: bool) -> str:
         code = "_trim(jax.random.bits(key, (*shape[:-1], -(-d // 32)), jnp.uint32), d)"
         entries = "packed 32 to a word"
     typed = "dtype" in code
-    body = ["shape = _sizes(shape)", "d = shape[-1]", *side_check(model, "_")]
+    body = ["shape = _sizes(key, shape)", "d = shape[-1]", *side_check(model, "_")]
     return emit.function(
         "random",
         ["key: Array", "shape: int | tuple[int, ...]", *["dtype: DTypeLike = jnp.float32"] * typed],

@@ -26,7 +26,12 @@ def _jit(*static: str) -> Callable[[_Function], _Function]:
     def decorate(function: _Function) -> _Function:
         @functools.wraps(function)
         def traced(*args: Any, **kwargs: Any) -> Any:
-            given = inspect.signature(function).bind(*args, **kwargs).arguments
+            signature = inspect.signature(function)
+            try:
+                given = signature.bind(*args, **kwargs).arguments
+            except TypeError as error:
+                call = f"{function.__name__}({', '.join(signature.parameters)})"
+                raise InputError(f"the call is {call}: {error}") from None
             fixed = {name: given.pop(name) for name in static if name in given}
             with jax.numpy_rank_promotion("allow"), jax.numpy_dtype_promotion("standard"):
                 for name, value in given.items():
@@ -102,9 +107,8 @@ def _fits(name: str, value: Any) -> None:
     elif isinstance(value, list | tuple | range):
         for part in value:
             _fits(name, part)
-    elif hasattr(value, "dtype") and not isinstance(value, Array):
-        if value.dtype.kind in "iu" and value.size:
-            _fits(name, max(-int(value.min()), int(value.max())))
+    elif hasattr(value, "dtype") and not isinstance(value, Array) and value.dtype.kind in "iu":
+        _fits(name, max(-int(value.min(initial=0)), int(value.max(initial=0))))
 
 
 def _shapes(
@@ -138,8 +142,10 @@ def _dimension(**vectors: ArrayLike) -> int:
     return _shapes(None, **{name: (x, ("d",)) for name, x in vectors.items()})[0]
 
 
-def _sizes(shape: int | tuple[int, ...]) -> tuple[int, ...]:
+def _sizes(key: Array, shape: int | tuple[int, ...]) -> tuple[int, ...]:
     """The shape of vectors to draw: their batch axes, and then d."""
+    seed = jnp.ndim(key) == 0 and not jnp.issubdtype(jnp.result_type(key), jax.dtypes.prng_key)
+    _require(not seed, "key must come from jax.random.key(seed), got a number")
     sizes = tuple(_count("shape", n) for n in (shape if isinstance(shape, tuple) else (shape,)))
     valid = bool(sizes) and sizes[-1] >= 1 and min(sizes) >= 0
     _require(valid, f"shape must be (..., d) with d at least 1, got {shape}")

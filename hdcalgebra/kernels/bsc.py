@@ -39,7 +39,7 @@ from hdcalgebra.kernels._support import (
 @_jit("shape")
 def random(key: Array, shape: int | tuple[int, ...]) -> Array:
     """Vectors of shape (..., d), whose independent entries are bits, as bool."""
-    shape = _sizes(shape)
+    shape = _sizes(key, shape)
     return jax.random.bernoulli(key, shape=shape)
 
 

@@ -43,7 +43,7 @@ from hdcalgebra.kernels._support import (
 @_jit("shape")
 def random(key: Array, shape: int | tuple[int, ...]) -> Array:
     """Vectors of shape (..., d), whose independent entries are packed 32 to a word."""
-    shape = _sizes(shape)
+    shape = _sizes(key, shape)
     d = shape[-1]
     return _trim(jax.random.bits(key, (*shape[:-1], -(-d // 32)), jnp.uint32), d)
 

@@ -40,7 +40,7 @@ from hdcalgebra.kernels._support import (
 @_jit("shape", "dtype")
 def random(key: Array, shape: int | tuple[int, ...], dtype: DTypeLike = jnp.float32) -> Array:
     """Vectors of shape (..., d), whose independent entries are of modulus 1 and uniform phase."""
-    shape = _sizes(shape)
+    shape = _sizes(key, shape)
     dtype = jnp.finfo(dtype).dtype
     return jnp.exp(1j * _complex(jax.random.uniform(key, shape, dtype, -math.pi, math.pi), dtype))
 

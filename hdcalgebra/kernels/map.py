@@ -40,7 +40,7 @@ from hdcalgebra.kernels._support import (
 @_jit("shape", "dtype")
 def random(key: Array, shape: int | tuple[int, ...], dtype: DTypeLike = jnp.float32) -> Array:
     """Vectors of shape (..., d), whose independent entries are +1 or -1."""
-    shape = _sizes(shape)
+    shape = _sizes(key, shape)
     _require(jnp.dtype(dtype).kind not in "bu", "dtype must be able to hold -1")
     return jax.random.rademacher(key, shape, dtype)
 

@@ -39,7 +39,7 @@ from hdcalgebra.kernels._support import (
 @_jit("shape", "dtype")
 def random(key: Array, shape: int | tuple[int, ...], dtype: DTypeLike = jnp.float32) -> Array:
     """Vectors of shape (..., d), whose independent entries are uniform from -1 to 1."""
-    shape = _sizes(shape)
+    shape = _sizes(key, shape)
     return jax.random.uniform(key, shape, dtype, -1, 1)
 
 

@@ -48,7 +48,7 @@ from hdcalgebra.kernels._support import (
 @_jit("shape", "dtype")
 def random(key: Array, shape: int | tuple[int, ...], dtype: DTypeLike = jnp.float32) -> Array:
     """Vectors of shape (..., d), whose independent entries are normal with variance 1/d."""
-    shape = _sizes(shape)
+    shape = _sizes(key, shape)
     d = shape[-1]
     _ = _side(d, 1, 2, "m**2 for a whole number m")
     return jax.random.normal(key, shape, dtype) * (1 / math.sqrt(d))

@@ -223,3 +223,12 @@ def test_json_output_holds_the_source():
 @pytest.mark.parametrize("arguments", [["x * y"], ["--model=MAP"], ["x", "--all", "--model=MAP"]])
 def test_the_command_needs_a_model_and_one_thing_to_compile(arguments):
     assert compile_command(*arguments).exit_code == 2
+
+
+def test_wide_integer_entries_and_scalars_keep_their_value():
+    scaled = hdc.compile("a * x + y", "MAP", {"a": "scalar"})
+    found = scaled(a=np.int64(2**32), x=[2**33, 1], y=np.array([0, 2**32]))
+    assert found.tolist() == [2.0**65, 2.0**33]
+    assert (
+        hdc.compile("Var(a * dot(x, y))", "MAP", {"a": "scalar"})(a=np.int64(2**32), d=1) == 2.0**64
+    )

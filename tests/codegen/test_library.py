@@ -232,3 +232,11 @@ def test_a_wide_shift_is_right_where_it_fits():
     assert "func" in kernels.map.permute.lower(x, 1).as_text()
     with jax.enable_x64():
         assert (kernels.map.permute(x, np.int64(2**40)) == np.roll(x, 2**40 % 7)).all()
+
+
+def test_a_newcomers_calls_are_told_the_right_form():
+    with pytest.raises(hdc.InputError, match=r"jax.random.key\(seed\)"):
+        kernels.hrr.random(0, D)
+    with pytest.raises(hdc.InputError, match=r"the call is bundle\(vectors\)"):
+        kernels.hrr.bundle(np.ones(D), np.ones(D))
+    assert kernels.hrr.random(jax.random.PRNGKey(0), D).shape == (D,)

@@ -33,7 +33,8 @@ def compile_quantity(problem: Problem, name: str = "kernel") -> Kernel:
     doc = emit.wrap(f"A JAX kernel for {about}.")
     doc += "\n\nBatch axes broadcast. Results are float32, or float64 if an argument is."
     parameters = {n: function.spelling[n] for n in function.kinds}
-    return Kernel(emit.module(doc, blocks), name, parameters, function.static_parameters)
+    kinds = {n: "real" for n, kind in function.kinds.items() if kind == "scalar"}
+    return Kernel(emit.module(doc, blocks), name, parameters, function.static_parameters, kinds)
 
 
 @dataclass(frozen=True)
