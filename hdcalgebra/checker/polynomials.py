@@ -136,7 +136,7 @@ class Polynomials:
         """The atom for a key. It holds the polynomials in the key, and the other `parts`."""
         if key not in self.names:
             name, inside = digest(key), atoms_of(*(p for p in key if isinstance(p, Poly)))
-            require(name > 3 and name not in self.atoms, "two atoms have one name")
+            require(name > 4 and name not in self.atoms, "two atoms have one name")
             self.budget.spend(10 + len(inside))
             own = [name] if key[0] == "index" else []
             indices = frozenset(own).union(*(self.atoms[a].indices for a in (*parts, *inside)))

@@ -44,6 +44,7 @@ def test_any_altered_field_is_noticed(certificate):
         {"claim": "unbind(x * u, u) == ~x"},
         {"claim": "unbind(x * u, u)"},
         {"let": {}},
+        {"note": 1},
         {"model": "MAP-C"},
         {"exactly_when": "d == 2"},
         {"hints": {}},
