@@ -25,7 +25,9 @@ class TakesText(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
         takes_value = {name: not option.is_flag for option in options for name in option.opts}
-        kept, texts, words = [], [], iter(args)
+        kept: list[str] = []
+        texts: list[str] = []
+        words = iter(args)
         for word in words:
             if word == "--":
                 texts += words

@@ -24,13 +24,15 @@ def _jit(*static: str) -> Callable[[_Function], _Function]:
     """`jax.jit`, where batch axes always broadcast and a list of arrays is stacked."""
 
     def decorate(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        names = tuple(signature.parameters)
+
         @functools.wraps(function)
         def traced(*args: Any, **kwargs: Any) -> Any:
-            signature = inspect.signature(function)
             try:
                 given = signature.bind(*args, **kwargs).arguments
             except TypeError as error:
-                call = f"{function.__name__}({', '.join(signature.parameters)})"
+                call = f"{function.__name__}({', '.join(names)})"
                 raise InputError(f"the call is {call}: {error}") from None
             fixed = {name: given.pop(name) for name in static if name in given}
             with jax.numpy_rank_promotion("allow"), jax.numpy_dtype_promotion("standard"):
@@ -38,7 +40,25 @@ def _jit(*static: str) -> Callable[[_Function], _Function]:
                     given[name] = _stack(name, value) if isinstance(value, list | tuple) else value
                 return _partitioned(lambda arrays: function(**arrays, **fixed), given)
 
-        return cast(_Function, jax.jit(traced, static_argnames=static))
+        jitted = jax.jit(traced, static_argnames=static)
+
+        def shortened(name: str, value: Any) -> Any:
+            """`jit` takes each item of a list as an argument, and thousands compile for minutes."""
+            if type(value) not in (list, tuple):
+                return value
+            if name in static:
+                return tuple(value)
+            return _stack(name, value) if len(jax.tree.leaves(value)) > 256 else value
+
+        @functools.wraps(jitted, assigned=(*functools.WRAPPER_ASSIGNMENTS, "lower", "trace"))
+        def called(*args: Any, **kwargs: Any) -> Any:
+            for value in (*args, *kwargs.values()) if kwargs else args:
+                if type(value) is list or type(value) is tuple:
+                    first = (*map(shortened, names, args), *args[len(names) :])
+                    return jitted(*first, **{n: shortened(n, v) for n, v in kwargs.items()})
+            return jitted(*args, **kwargs)
+
+        return cast(_Function, called)
 
     return decorate
 
@@ -71,13 +91,12 @@ def _checked(*integers: str, **tables: str) -> Callable[[_Function], _Function]:
 
     def decorate(function: _Function) -> _Function:
         signature = inspect.signature(function)
-        names = tuple(signature.parameters)
+        positions = [(name, list(signature.parameters).index(name)) for name in integers]
 
         @functools.wraps(function, assigned=(*functools.WRAPPER_ASSIGNMENTS, "lower", "trace"))
         def checked(*args: Any, **kwargs: Any) -> Any:
-            given = dict(zip(names, args, strict=False), **kwargs)
-            for name in integers:
-                _fits(name, given.get(name))
+            for name, position in positions:
+                _fits(name, args[position] if position < len(args) else kwargs.get(name, 0))
             if not tables:
                 return function(*args, **kwargs)
             given = signature.bind(*args, **kwargs).arguments

@@ -240,3 +240,17 @@ def test_a_newcomers_calls_are_told_the_right_form():
     with pytest.raises(hdc.InputError, match=r"the call is bundle\(vectors\)"):
         kernels.hrr.bundle(np.ones(D), np.ones(D))
     assert kernels.hrr.random(jax.random.PRNGKey(0), D).shape == (D,)
+
+
+def test_a_long_list_is_one_argument_of_the_program():
+    rows = np.random.default_rng(0).normal(size=(300, 7)).astype("float32")
+    calls = [
+        lambda: kernels.map.bundle(rows.tolist()),
+        lambda: kernels.map.bundle(vectors=tuple(map(jax.numpy.asarray, rows))),
+        lambda: kernels.bundle_gaussian([kernels.GaussianHV(row, 1) for row in rows]).mu,
+    ]
+    for call in calls:
+        np.testing.assert_allclose(call(), rows.sum(0), atol=1e-4)
+    last = jax.make_jaxpr(calls[0])().eqns[-1]
+    assert [argument.aval.shape for argument in last.invars] == [rows.shape]
+    assert kernels.map.random(KEY, [2, D]).shape == (2, D)
