@@ -12,6 +12,7 @@ import importlib
 import os
 import signal
 import sys
+import time
 from collections import defaultdict
 from pathlib import Path
 from types import CodeType
@@ -22,7 +23,7 @@ from _pytest.runner import runtestprotocol
 HERE = Path(__file__).parent
 CHECKER = HERE.parents[1] / "hdcalgebra/checker"
 EDGES = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
-SECONDS = 40
+SECONDS = 60  # of processor time; a mutant that takes longer counts as caught
 
 
 def changes(node):
@@ -86,6 +87,7 @@ class Mutation:
         self.wanted, self.mutants, self.survivors = wanted, [], []
 
     def affected_tests(self, items):
+        """For each mutant, the tests in which it acts differently, the quickest first."""
         affected, originals = defaultdict(dict), []
 
         def watch(number, value, mutated):
@@ -104,26 +106,40 @@ class Mutation:
             originals.append((function, function.__code__))
             install(function, watched(tree, watches))
         builtins.watch = watch
+        seconds = {}
         for item in items:
+            start = time.process_time()
             assert passes([item]), item.nodeid
+            seconds[item] = time.process_time() - start
         for function, code in originals:
             function.__code__ = code
-        return affected
+        return [sorted(affected[k], key=seconds.get) for k in range(len(self.mutants))]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session):
         lines = (HERE / "harmless_mutants.txt").read_text().splitlines()
         self.harmless = {line.strip() for line in lines if line.startswith(" ")}
         affected = self.affected_tests(session.items)
-        for number, (name, function, changed) in enumerate(self.mutants):
-            if not (child := os.fork()):
-                signal.alarm(SECONDS)
-                install(function, changed)
-                os._exit(not passes(affected[number]))
-            if os.waitpid(child, 0)[1] == 0:
+        running = {}
+
+        def finish_one():
+            child, status = os.wait()
+            name, tests = running.pop(child)
+            if status == 0:
                 self.survivors.append(name)
                 if name not in self.harmless:
-                    print(f"survived {len(affected[number])} tests: {name}", flush=True)
+                    print(f"survived {tests} tests: {name}", flush=True)
+
+        for number, (name, function, changed) in enumerate(self.mutants):
+            if len(running) == os.cpu_count():
+                finish_one()
+            if not (child := os.fork()):
+                signal.setitimer(signal.ITIMER_PROF, SECONDS)
+                install(function, changed)
+                os._exit(not passes(affected[number]))
+            running[child] = name, len(affected[number])
+        while running:
+            finish_one()
         return True
 
 

@@ -12,7 +12,7 @@ from hdcalgebra.models import Levels, Model, Normal, d, m
 from hdcalgebra.prover.search import Search
 from tests.prover.claims import FALSE, TRUE, rows
 
-from .forging import HOSTILE_STEPS, accepts, careless_hints, with_answers
+from .forging import HOSTILE_STEPS, NORMAL, accepts, careless_hints, with_answers
 
 
 @pytest.mark.parametrize("row", FALSE, ids=str)
@@ -93,6 +93,21 @@ def test_a_forged_hint_is_refused(text, question, answer):
     (row,) = rows(text)
     assert row.prove().status == "refuted"
     assert not accepts(row.problem, [["normal_form"]], with_answers(question, answer))
+
+
+FREE = ["witness", {"x": "free", "y": "free"}, [0]]
+# Each list of steps would prove its claim if the checker took every step.
+FORGED_STEPS = [
+    ("MAP | a * a == a | a=scalar | given a >= 0 and a <= 1", [["values", "a"], NORMAL, NORMAL]),
+    ("MAP | x * y == y * x | given d == 2 | when d == 1", [["entries"]]),
+]
+
+
+@pytest.mark.parametrize(("text", "steps"), FORGED_STEPS, ids=lambda p: str(p)[:40])
+def test_a_forged_step_is_refused(text, steps):
+    (row,) = rows(text)
+    assert row.prove().status == "refuted"
+    assert not accepts(row.problem, steps, lambda *_: None)
 
 
 @pytest.mark.parametrize("row", TRUE[::4], ids=str)

@@ -16,16 +16,16 @@ from hdcalgebra.checker.proofs import take
 from hdcalgebra.checker.witnesses import Witnessed
 from hdcalgebra.errors import Undefined
 from hdcalgebra.language import elaborate
-from hdcalgebra.prover.hints import written
+from hdcalgebra.prover.hints import POLICIES, Oracle, written
 
 from .meaning import Meaning
 
 HALF = Fraction(1, 2)
 
 
-def fresh(model="HRR", **answers):
-    """An algebra `g` that gets these answers, with some values in it."""
-    g = Witnessed(elaborate("x * y == x", model), lambda _, q, __: answers.get(q), Budget(10**6))
+def fresh(model="HRR"):
+    """An algebra `g`, with some values in it."""
+    g = Witnessed(elaborate("x * y == x", model), Oracle(POLICIES[1]), Budget(10**6))
     kinds = {"x": "real", "y": "real", "s": "bipolar", "t": "bipolar", "z": "complex"}
     kinds |= {"u": "phasor", "a": "scalar", "b": "scalar", "k": "integer", "n": "count"}
     names = {name: g.variable(name, kind, None) for name, kind in kinds.items()}
@@ -43,6 +43,22 @@ def member(v, index):
 
 def swap(v, inner, e=1):
     return v.g.swapped(((inner.atom, e),), v.j.atom, v.n, inner.atom)
+
+
+def reindexed_by_itself(v):
+    v.g.hints = lambda *_: [1, written(v.j)]
+    return v.g.reindexed(member(v, v.j), v.j.atom, ONE, v.n)
+
+
+def witnessed(v, kind, choice, subscript=None):
+    v.g.witness = {"x": choice}
+    return v.g.variable("x", kind, subscript)
+
+
+def differing(claim, model):
+    goal = Witnessed(elaborate(claim, model), Oracle(POLICIES[1]), Budget(10**6))
+    goal.equal = False
+    return goal
 
 
 REFUSED = {
@@ -63,6 +79,20 @@ REFUSED = {
     "swapping with a product": lambda v: swap(v, v.g.folded(member(v, v.i), v.i.atom, v.n)),
     "swapping with a divisor": lambda v: swap(v, v.g.sum(member(v, v.i), v.i.atom, v.n), -1),
     "swapping a triangle": lambda v: swap(v, v.g.sum(member(v, v.i), v.i.atom, v.j)),
+    "an index as its own offset": reindexed_by_itself,
+    "a root of any vector": lambda v: v.g.vector_power(v.g.problem.sides[1], v.a, False),
+    "a witness for any member": lambda v: witnessed(v, "real", "free", v.k),
+    "a witness for no member": lambda v: witnessed(v, "real", "free", ONE * -1),
+    "free entries that sum to 1": lambda v: witnessed(v, "dirichlet", "free"),
+    "free entries of a unitary vector": lambda v: witnessed(v, "unitary", "free"),
+    "a delta as a vector of signs": lambda v: witnessed(v, "bipolar", "one"),
+    "a point with too few axes": lambda v: v.g.point([]),
+    "a point between two entries": lambda v: v.g.point([HALF]),
+    "one without its axes": lambda _: differing("x == y", "VTB").one(),
+    "an empty witness": lambda _: differing("x == y", "MAP").by_witness({}, [0]),
+    "a sum as a free entry": lambda v: v.g.free_entries(v.g.sum_of_entries(v.x)),
+    "a function as a free entry": lambda v: v.g.free_entries(v.g.sign(v.x)),
+    "a size as a free scalar": lambda v: v.g.free_entries(v.g.absolute(v.a, 1)),
     "a method that is no step": lambda v: take(v.g, ["entry", "sign", ""]),
 }
 
@@ -134,3 +164,52 @@ def test_a_network_is_the_sum_that_it_spells_out(d):
         ]
         p, meaning = v.g.network(factors, v.g.sizes_in(factors)), Meaning(v.g, values, d)
         assert np.allclose(meaning.poly(p), meaning.net(factors)), factors
+
+
+J, ROW, COLUMN = (((variable, 1),) for variable in (-1, 0, 1))
+TWICE_J, MINUS_J = ((-1, 2),), ((-1, -1),)
+
+
+def unitary_factors(g, factors):
+    for name, kind in (("u", "unitary"), ("v", "unitary"), ("x", "real")):
+        g.variable(name, kind, None)
+    leaves = {key[1]: atom for key, atom in g.names.items() if key[2:] == ("unitary", None)}
+    leaves["x"] = g.names["variable", "x", "real", None]
+    return tuple((leaves[name], 1, tuple(index)) for name, *index in factors)
+
+
+@pytest.mark.parametrize(
+    ("model", "factors", "second"),
+    [
+        ("HRR", [("u", J)], 0),
+        ("HRR", [("u", J), ("v", J)], 1),
+        ("HRR", [("u", J), ("u", TWICE_J)], 1),
+        ("HRR", [("u", ROW), ("u", ROW)], 1),
+        ("HRR", [("u", J), ("u", J), ("x", J)], 1),
+        ("TVTB", [("u", TWICE_J, ROW), ("u", TWICE_J, COLUMN)], 1),
+        ("TVTB", [("u", J, ROW), ("u", MINUS_J, COLUMN)], 1),
+        ("BLOCKS-2", [("u", ROW, J), ("u", (), J)], 1),
+    ],
+)
+def test_only_a_row_against_a_row_cancels(model, factors, second):
+    g = fresh(model).g
+    factors = unitary_factors(g, factors)
+    with pytest.raises(NotProved):
+        g.cancelled(factors, 0, second, 0)
+
+
+def test_an_index_that_drops_out_of_a_pair_still_counts_its_values():
+    g = fresh().g
+    g.sizes = (ONE * 2,)
+    factors = unitary_factors(g, [("u", J), ("u", ((-2, 2), *J))])
+    assert g.connected(list(factors)) == ONE * 2
+
+
+def test_minus_one_is_no_witness_among_three_levels():
+    v = fresh("MOD-3")
+    assert v.g.atoms[witnessed(v, "levels", "signs").atom].period == 3
+
+
+def test_an_even_power_of_a_complex_number_is_not_positive():
+    g = fresh().g
+    assert not g.is_positive_power(g.term((g.atom(("z",), values="complex"), 1)), -2)

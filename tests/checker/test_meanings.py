@@ -3,6 +3,7 @@
 import random
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -161,7 +162,8 @@ def test_what_the_checker_says_of_a_term_is_true(row):
     for goal in goals:
         here = [case for case in cases if applies(goal, *case[:2])]
         with suppress(NotProved, Undefined):
-            if (other := goal.branch()).surely_defined(lambda: other.value(term)) is not None:  # noqa: B023
+            other = goal.branch()
+            if other.surely_defined(partial(other.value, term)) is not None:
                 assert not any(np.isnan(truth).any() for *_, truth in here)
         here = [case for case in here if not np.isnan(case[2]).any()]
         checked += len(here)

@@ -1,13 +1,15 @@
 """A model that lacks just one law must not be taken to have it."""
 
 import pytest
-from sympy import KroneckerDelta, Sum, Symbol
+from sympy import KroneckerDelta, Mod, Sum, Symbol
 
 import hdcalgebra as hdc
 from hdcalgebra.checker import NotProved
 from hdcalgebra.checker.operations import Operations
 from hdcalgebra.checker.polynomials import Budget
-from hdcalgebra.models import Model, Normal, Phases, builtin, d, m
+from hdcalgebra.checker.terms import Terms
+from hdcalgebra.language import elaborate
+from hdcalgebra.models import Levels, Model, Normal, Phases, builtin, d, m
 from hdcalgebra.prover.hints import POLICIES, Oracle
 
 j = Symbol("j", integer=True)
@@ -101,3 +103,26 @@ def thrice_less_twice_the_cube(x, i):
 )
 def test_unitary_means_orthogonal_only_for_a_real_convolution_or_matrix_product(model):
     assert not algebra(model).is_orthogonal()
+
+
+def test_signs_have_no_period_where_one_is_not_all_ones():
+    let = {"x": "bipolar", "e": "integer"}
+    assert hdc.prove("x**e == x**(e + 2)", odd(one=lambda i: 2), let).status == "refuted"
+    problem = elaborate("x", odd(one=lambda i: 2), {"x": "bipolar"})
+    assert not Terms(problem, None, Budget(10**4)).is_unit(problem.sides[0])
+
+
+def test_hamming_among_levels_keeps_the_axes_that_its_powers_need():
+    model = odd(
+        Levels(3),
+        shape=(m, m),
+        bind=lambda x, y, r, c: Mod(x[r, c] + y[r, c], 3, evaluate=False),
+        inverse=lambda x, r, c: Mod(-x[r, c], 3, evaluate=False),
+        one=lambda r, c: 0,
+    )
+    assert not Terms(elaborate("hamming(x, y)", model), None, Budget(10**4)).flat
+
+
+def test_a_unitary_vector_of_a_complex_convolution_has_no_unit_phases():
+    problem = elaborate("u", odd(Phases(), **CONVOLUTION), {"u": "unitary"})
+    assert not Terms(problem, Oracle(POLICIES[1]), Budget(10**4)).is_unit(problem.sides[0])
