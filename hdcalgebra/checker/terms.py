@@ -202,7 +202,7 @@ class Terms(Operations):
             return super().folded(body, index, stop)
         facts = self.like(body.atom) | {"least": None}
         facts["values"] = "real" if facts["values"] == "whole" else facts["values"]
-        straight, back = self.straightened(body)
-        if index in self.indices_of(*(times for _, times in back)):
-            straight, back = body, []
+        back = self.straightened(self.substitute(body, index, ZERO))[1]
+        require(index not in self.indices_of(*(t for _, t in back)), "a move depends on the index")
+        straight = self.moved_back(body, [(by, times * -1) for by, times in back[::-1]])
         return self.moved_back(self.binder("folded", straight, index, stop, **facts), back)

@@ -304,6 +304,7 @@ class _Typer:
             return self.permute(tree)
         if name not in _SIGNATURES:
             advice = suggestion(_OTHER_WORDS.get(name.lower(), name), FUNCTIONS)
+            advice = " Write sqrt(Var(q))." if name.lower() in ("std", "sd", "stdev") else advice
             raise self.source.error(f"Unknown function {name!r}.{advice}", tree)
         sorts = _SIGNATURES[name]
         if len(tree.args) != len(sorts):

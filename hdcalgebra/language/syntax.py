@@ -111,6 +111,8 @@ def _syntax_advice(message: str, text: str, place: int) -> str:
     word = re.match(r"\w*", text[place:])
     if word and keyword.iskeyword(word[0]):
         return f"{word[0]!r} is a Python keyword and cannot stand here."
+    if word and word[0].lower() == "xor":
+        return "Write XOR, which is binding in BSC, as x * y."
     if "decimal literal" in message or re.search(r"[\w)] $", text[:place]):
         return f"Cannot read this: {message}. An operator may be missing, as in 2 * x."
     return f"Cannot read this: {message}."
@@ -168,6 +170,9 @@ class _Reader:
             case ast.Call(func=ast.Name(id=name), args=args, keywords=keywords):
                 parts = [*map(self.argument, args), *map(self.keyword, keywords)]
                 return node("call", *parts, value="permute" if name in ("ρ", "rho") else name)
+            case ast.Subscript(value=ast.Subscript()) | ast.Tuple():
+                advice = "A family has one subscript, as in w[i * m + j], and a claim has no list."
+                raise self.error(advice, tree)
         raise self.error("This is not part of the claim language.", tree)
 
     def number(self, tree: ast.expr, value: object) -> Node:

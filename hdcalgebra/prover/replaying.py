@@ -15,7 +15,7 @@ from hdcalgebra.prover.deciding import verdict_of
 from hdcalgebra.prover.verdict import Verdict
 
 MOST_BYTES = 20_000_000
-Certificates = Mapping[str, Any] | list[Any] | str | os.PathLike[str]
+Certificates = Verdict | Mapping[str, Any] | list[Any] | str | os.PathLike[str]
 
 
 class Rejected(Error):
@@ -45,7 +45,7 @@ def verify(
 
 
 def read_certificates(source: Certificates) -> Iterator[tuple[str, Any]]:
-    """Each certificate, with words for where it is. A verdict's JSON counts as its certificate."""
+    """Each certificate, with words for where it is. A verdict or its JSON counts as one."""
     place = "The certificate"
     if isinstance(source, str | os.PathLike):
         path = Path(source)
@@ -61,6 +61,7 @@ def read_certificates(source: Certificates) -> Iterator[tuple[str, Any]]:
         raise InputError(f"{place} is an empty list.")
     for count, item in enumerate(listed, 1):
         inner = item.get("certificate") if isinstance(item, Mapping) else None
+        inner = item.certificate if isinstance(item, Verdict) else inner
         yield place + f" (number {count})" * (len(listed) > 1), inner or item
 
 

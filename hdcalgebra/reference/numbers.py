@@ -86,10 +86,22 @@ def _each(function: Callable[..., Any], *arrays: Array) -> Array:
     return np.frompyfunc(function, len(arrays), 1)(*arrays)
 
 
+def _is_power_of_sum(part: sympy.Expr) -> bool:
+    return bool(part.is_Pow and part.base.is_Add and part.exp.is_Integer and part.exp > 1)
+
+
+def _multiplied_out(power: sympy.Expr) -> sympy.Expr:
+    """By squaring, so that the limits on size are met before the number is built."""
+    half = _tidy(power.base ** (power.exp // 2))
+    terms = sympy.Add.make_args(half)
+    square = _tidy(sympy.Add(*(a * b for a in terms for b in terms)))
+    return sympy.Add(*(a * power.base ** (power.exp % 2) for a in sympy.Add.make_args(square)))
+
+
 def _tidy(value: Any) -> sympy.Expr:
     value = sympy.sympify(value, strict=True)
     if not value.is_Rational:
-        value = sympy.expand_mul(value)
+        value = sympy.expand_mul(value.replace(_is_power_of_sum, _multiplied_out))
         if len(sympy.Add.make_args(value)) > MOST_EXACT_TERMS:
             raise TooLarge("An exact number has too many terms.")
     parts = (value,) if value.is_Rational else value.atoms(sympy.Rational)

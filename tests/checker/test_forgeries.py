@@ -88,7 +88,9 @@ FORGED_HINTS = [
 ]
 
 
-@pytest.mark.parametrize(("text", "question", "answer"), FORGED_HINTS, ids=lambda p: str(p)[:40])
+@pytest.mark.parametrize(
+    ("text", "question", "answer"), FORGED_HINTS, ids=lambda p: "" if callable(p) else p[:40]
+)
 def test_a_forged_hint_is_refused(text, question, answer):
     (row,) = rows(text)
     assert row.prove().status == "refuted"

@@ -1,5 +1,6 @@
 import functools
 import json
+import pickle
 
 import pytest
 import sympy
@@ -116,6 +117,18 @@ def test_a_verdict_cannot_be_proved_without_a_theorem_of_its_claim():
     for theorem in (None, true.theorem):
         with pytest.raises(ValueError, match="theorem"):
             hdc.Verdict("proved", false.problem, theorem=theorem)
+
+
+def test_results_can_be_sent_between_processes():
+    verdict, moment = hdc.prove("x * y == y * x", "BLOCKS-2"), hdc.derive("Var(dot(x, y))", "HRR")
+    verdict_again, moment_again = pickle.loads(pickle.dumps((verdict, moment)))
+    assert str(verdict_again) == str(verdict) and hdc.verify(verdict_again)
+    assert moment_again.expr == moment.expr
+
+
+def test_a_counterexample_stays_small_enough_to_print():
+    verdict = hdc.prove("(x + y)**100000 == (y + x)**100000 * x", "FHRR")
+    assert not verdict and len(str(verdict)) < 20_000
 
 
 def test_a_term_is_not_a_claim():
