@@ -23,6 +23,7 @@ def angle(array):
     return np.where(rounded(abs(array)) == 1, np.angle(rounded(array)), np.nan)
 
 
+@np.errstate(all="ignore")
 def raised(array, e):
     """A real power. Zero has no negative one, and only what is not negative has a root."""
     array, e = np.where(rounded(array) == 0, 0, array), rounded(np.real(e))

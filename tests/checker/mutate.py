@@ -146,8 +146,13 @@ class Mutation:
 def main(wanted=""):
     run = Mutation(wanted)
     failed = pytest.main(["-qq", "-s", "--tb=no", "-p", "no:cacheprovider", str(HERE)], [run])
+    if failed:
+        sys.exit("The run did not finish, so nothing is counted.")
+    for name in sorted(run.harmless.difference(run.survivors)):
+        if wanted in name:
+            print(f"listed as harmless, but caught or gone: {name}")
     print(f"{len(run.mutants)} mutants, {len(run.mutants) - len(run.survivors)} caught")
-    sys.exit(failed or not run.harmless.issuperset(run.survivors))
+    sys.exit(not run.harmless.issuperset(run.survivors))
 
 
 if __name__ == "__main__":

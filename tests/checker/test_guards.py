@@ -158,10 +158,15 @@ def test_a_network_is_the_sum_that_it_spells_out(d):
     def form():
         return combine((index, rng.choice([0, 0, 1, 1, -1, 2])) for index in (-2, -1, 0))
 
-    for _ in range(60):
-        factors = [
-            (rng.choice([-1, -1, *leaves]), 1, (form(),)) for _ in range(rng.randrange(1, 4))
-        ]
+    def factor():
+        return rng.choice([-1, -1, *leaves]), 1, (form(),)
+
+    tangled = [
+        (-1, 1, (((-2, 2),),)),
+        (-1, 1, (((-2, 3), (-1, 2)),)),
+        (leaves[0], 1, (((-2, 1),),)),
+    ]
+    for factors in [tangled, *([factor() for _ in range(1 + k % 3)] for k in range(60))]:
         p, meaning = v.g.network(factors, v.g.sizes_in(factors)), Meaning(v.g, values, d)
         assert np.allclose(meaning.poly(p), meaning.net(factors)), factors
 
@@ -212,4 +217,18 @@ def test_minus_one_is_no_witness_among_three_levels():
 
 def test_an_even_power_of_a_complex_number_is_not_positive():
     g = fresh().g
-    assert not g.is_positive_power(g.term((g.atom(("z",), values="complex"), 1)), -2)
+    z = g.term((g.atom(("z",), values="complex"), 1))
+    assert not g.is_positive_power(z, -2) and not g.is_not_negative(power(z, 2))
+
+
+def test_a_real_multiple_of_d_is_not_congruent_to_zero():
+    v = fresh()
+    (d,) = v.g.sizes
+    assert v.g.residue(v.g.integer(v.g.multiply(v.a, d)), d)  # a may be 1 / d
+
+
+def test_a_root_keeps_to_the_size_of_a_new_argument():
+    v = fresh()
+    half = v.g.floor(v.j, ONE * 2).atom
+    root = v.g.rebuilt(half, HALF, lambda p: p * 2 if p == v.j else p)
+    assert root == v.g.absolute(v.j, HALF) != power(v.j, HALF)

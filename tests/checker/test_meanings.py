@@ -24,7 +24,6 @@ from tests.prover.claims import CASES, rows
 
 from .meaning import Meaning, rounded
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 TERMS = rows((CASES / "terms.txt").read_text())
 POINTS, MEMBERS = 12, 12
 CHOICES = {
