@@ -50,6 +50,12 @@ def reindexed_by_itself(v):
     return v.g.reindexed(member(v, v.j), v.j.atom, ONE, v.n)
 
 
+def folded_and_moved_by_its_index(_):
+    v = fresh("MAP-C")
+    v.g.hints = lambda *_: [["P", written(v.j)]]
+    return v.g.folded(member(v, v.j), v.j.atom, v.n)
+
+
 def witnessed(v, kind, choice, subscript=None):
     v.g.witness = {"x": choice}
     return v.g.variable("x", kind, subscript)
@@ -80,6 +86,7 @@ REFUSED = {
     "swapping with a divisor": lambda v: swap(v, v.g.sum(member(v, v.i), v.i.atom, v.n), -1),
     "swapping a triangle": lambda v: swap(v, v.g.sum(member(v, v.i), v.i.atom, v.j)),
     "an index as its own offset": reindexed_by_itself,
+    "a product moved by its own index": folded_and_moved_by_its_index,
     "a root of any vector": lambda v: v.g.vector_power(v.g.problem.sides[1], v.a, False),
     "a witness for any member": lambda v: witnessed(v, "real", "free", v.k),
     "a witness for no member": lambda v: witnessed(v, "real", "free", ONE * -1),
@@ -130,6 +137,14 @@ def test_z3_is_told_no_fact_about_an_index():
     v = fresh()
     v.g.not_negative |= {v.j - ONE, v.j * -1}  # each in a range of its own
     assert not Arithmetic(v.g).is_impossible(None)
+
+
+def test_z3_takes_a_floor_apart_only_with_whole_coefficients():
+    v = fresh()
+    arithmetic = Arithmetic(v.g)
+    third = arithmetic.poly(v.g.integer(v.a * Fraction(2, 3)))
+    a = arithmetic.poly(v.a)
+    assert str(arithmetic.solver.check(2 * a == 3, third == 1)) == "sat"
 
 
 def test_a_complex_cube_is_not_a_sign_of_its_base():
