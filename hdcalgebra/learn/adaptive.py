@@ -10,7 +10,7 @@ from jax import Array, lax
 from hdcalgebra.kernels._support import _count, _require
 from hdcalgebra.learn import _checks, _rules
 from hdcalgebra.learn.averaging import class_means
-from hdcalgebra.learn.classifier import TEMPERATURE, Classifier, dots, length, unit
+from hdcalgebra.learn.classifier import TEMPERATURE, Classifier, dots, length, underflows, unit
 
 MOST_EPOCHS = 10_000
 _LEAST_SPREAD = 1e-4  # below it, the examples differ by little more than rounding
@@ -69,7 +69,7 @@ class AdaptiveClassifier(Classifier):
         centre = (1 / length(h)[:, 0]) @ h / len(y)
         centred = unit(h) - centre[None]
         spread = jnp.sqrt(jnp.maximum(jnp.vdot(centred, centred) / len(y), _LEAST_SPREAD**2))
-        x = centred / spread
+        x = centred / jnp.where(underflows(centre), jnp.nan, spread)
         counts, means = class_means(x, y, self.classes)
 
         def epoch(state: _Triple, _: None) -> tuple[_Triple, None]:

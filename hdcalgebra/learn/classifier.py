@@ -17,6 +17,8 @@ from hdcalgebra.kernels._support import _require
 from hdcalgebra.learn import _checks
 
 TEMPERATURE = 0.05
+# By default a GPU rounds the factors of a matrix product to ten bits.
+full_precision = partial(jax.default_matmul_precision, "highest")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,12 +128,18 @@ def dots(h: Array, table: Array) -> Array:
 def length(x: Array) -> Array:
     """The norm along the last axis, which is kept. It is 1 for a zero vector, to divide by."""
     squared = jnp.einsum("...d,...d->...", x, x)[..., None]
-    return jnp.sqrt(jnp.where(squared == 0, 1, jnp.where(squared < jnp.inf, squared, jnp.nan)))
+    zero = squared < jnp.finfo(x.dtype).tiny  # a GPU keeps such numbers, with few digits
+    return jnp.sqrt(jnp.where(zero, 1, jnp.where(squared < jnp.inf, squared, jnp.nan)))
 
 
 def unit(x: Array) -> Array:
     """Each row at length 1."""
     return x / length(x)
+
+
+def underflows(x: Array) -> Array:
+    """Whether the entries are too small to square, so that a length would be wrong."""
+    return (jnp.sum(x * x) < jnp.finfo(x.dtype).tiny) & x.any()
 
 
 def _floats(model: Classifier, h: Array) -> Array:
@@ -142,11 +150,12 @@ def _floats(model: Classifier, h: Array) -> Array:
 @partial(jax.jit, static_argnames="afresh")
 def _learn(model: Classifier, h: Array, y: Array, afresh: bool) -> tuple[Classifier, Array]:
     h, labels = _floats(model, h).reshape(-1, model.d), y.astype(jnp.int32)
-    learned = model._fitted(h, labels) if afresh else model._updated(h, labels)
+    with full_precision():
+        learned = model._fitted(h, labels) if afresh else model._updated(h, labels)
     valid = _checks.is_label(y, model.classes).all() & ((learned.weight > 0).all() | (not afresh))
     finite = jnp.isfinite(sum(leaf.sum() for leaf in jax.tree.leaves(learned)))
-    if afresh:  # squares that underflow would make every score zero
-        finite &= (jnp.vdot(learned.mean, learned.mean) > 0) | ~learned.mean.any()
+    if afresh:
+        finite &= ~underflows(learned.mean)
     # A trace cannot raise, so a bad label leaves a NaN that spoils every later prediction.
     return replace(learned, mean=learned.mean.at[0, 0].add(jnp.where(valid, 0, jnp.nan))), finite
 
@@ -160,14 +169,16 @@ def _masked(model: Classifier, scores: Array) -> tuple[Array, Array]:
 
 @jax.jit
 def _predict(model: Classifier, h: Array) -> tuple[Array, Array]:
-    votes, sound = _masked(model, model._votes(_floats(model, h)))
+    with full_precision():
+        votes, sound = _masked(model, model._votes(_floats(model, h)))
     return jnp.where(sound, votes.argmax(axis=-1), -1), sound.all()
 
 
 @jax.jit
 def _scores(model: Classifier, h: Array) -> tuple[Array, Array]:
     h = _floats(model, h)
-    scores, sound = _masked(model, model._votes(h) / length(h))
+    with full_precision():
+        scores, sound = _masked(model, model._votes(h) / length(h))
     return scores, sound.all()
 
 

@@ -57,6 +57,6 @@ def _encode(encoder: ProjectionEncoder, x: Array) -> tuple[Array, Array]:
     table = x.astype(encoder.centre.dtype).reshape(-1, x.shape[-1])
     standard = (table - encoder.centre[None]) / encoder.scale[None]
     finite = jnp.isfinite(standard).all(axis=-1, keepdims=True)
-    heights = standard @ encoder.normals + encoder.offsets[None]
+    heights = jnp.matmul(standard, encoder.normals, precision="highest") + encoder.offsets[None]
     signs = jnp.where(finite, jnp.where(heights < 0, -1, 1).astype(table.dtype), jnp.nan)
     return signs.reshape(*x.shape[:-1], len(encoder.offsets)), finite.all()

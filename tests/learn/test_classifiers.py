@@ -171,6 +171,7 @@ def spoiled(array, place, value):
         (H, Y[:5], r"y must have shape \(60,\)"),
         (spoiled(H, (4, 9), np.nan), Y, r"h\[4, 9\] is nan"),
         (spoiled(H, (4, 9), np.inf), Y, r"h\[4, 9\] is inf"),
+        (H * 1e-21, Y, "too large or small"),
         (H * 1e-25, Y, "too large or small"),
         (H[:, :5], Y, r"shape \(..., 32\), got \(60, 5\)"),
         (H * 1j, Y, "must be real"),
