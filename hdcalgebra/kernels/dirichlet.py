@@ -75,7 +75,7 @@ def _kl_dirichlet(alpha_p: Array, alpha_q: Array) -> Array:
     rough = _residual(b, guess, a)
     correction = jnp.sum(rough, axis=-1, keepdims=True) / a_total
     ratio = correction + guess
-    excess = -a * correction + rough
+    excess = _residual(rough, correction, a)
     excess_lead = -jnp.sum(jnp.where(leads, 0, excess), axis=-1, keepdims=True)
     of_lead = jnp.where(alone, _entropy_divergence(b_one, a_one * ratio, excess_lead), 0)
     paired = jnp.where(
@@ -111,9 +111,9 @@ def _kl_dirichlet_jvp(primals: Any, tangents: Any) -> tuple[Array, Array]:
     guess = jnp.where(jnp.abs(gap_total) < a_total / 2, 1 + gap_total / a_total, b_total / a_total)
     rough = _residual(b, guess, a)
     correction = jnp.sum(rough, axis=-1, keepdims=True) / a_total
-    finer = _residual(rough, correction, a)
-    drift = jnp.sum(finer, axis=-1, keepdims=True) / a_total
-    finest = -a * drift + finer
+    excess = _residual(rough, correction, a)
+    drift = jnp.sum(excess, axis=-1, keepdims=True) / a_total
+    finest = -a * drift + excess
     by_alpha_p = (
         -gap * _remainder_curvature(a) + gap_total * _remainder_curvature(a_total) - finest / a
     )

@@ -49,7 +49,7 @@ def _dirichlet(alpha_p: Formula, alpha_q: Formula) -> list[Formula]:
     guess = named("guess", Where(near, 1 + gap_total / a_total, b_total / a_total))
     rough = named("rough", Residual(b, guess, a))
     correction = named("correction", Total(rough) / a_total)
-    excess = named("excess", rough - correction * a)
+    excess = named("excess", Residual(rough, correction, a))
     ratio = named("ratio", guess + correction)
     multiple = named("multiple", ratio * a)
 
@@ -82,8 +82,7 @@ def _dirichlet(alpha_p: Formula, alpha_q: Formula) -> list[Formula]:
         leads, Where(alone, 0, entropy), entropy + stable.remainder_divergence(b, a, gap)
     )
     # The gradient is linear in the excess, where the value is quadratic, so it is refined again.
-    finer = named("finer", Residual(rough, correction, a))
-    finest = named("finest", finer - named("drift", Total(finer) / a_total) * a)
+    finest = named("finest", excess - named("drift", Total(excess) / a_total) * a)
     by_p = gap_total * stable.remainder_curvature(a_total) - gap * stable.remainder_curvature(a)
     by_q = stable.remainder_slope(b, a, gap) - stable.remainder_slope(b_total, a_total, gap_total)
     return [
