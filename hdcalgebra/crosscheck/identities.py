@@ -87,6 +87,8 @@ class _Comparison:
         self.require_affordable(example, d)
         for name, value in example.items():
             example[name] = self.inexact(problem.kinds[name], value)
+            if name in problem.families and problem.kinds[name] in VECTOR_KINDS:
+                example[name] = example[name].reshape(-1, d)  # it may have no members
         if not holds(problem.exactly_when, example, d):
             # Here the claim fails because the sides agree for every vector.
             numbers = {n: v for n, v in example.items() if problem.kinds[n] not in VECTOR_KINDS}

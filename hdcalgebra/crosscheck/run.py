@@ -1,7 +1,8 @@
 """Decides each law in each model, and has the verdict tested."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from hdcalgebra.lawbook.reader import PathLike
 from hdcalgebra.prover import decide
 
 MOST_ON_JAX = 50  # verdicts in a run for which XLA compiles at every dimension
+MOST_CACHED = 500  # verdicts whose compiled code JAX keeps at once, at up to 2 MB each
 THOROUGH_EXAMPLES = 40
 
 T = TypeVar("T")
@@ -59,12 +61,8 @@ def check_cases(
         raise InputError("None of these laws has a meaning in the chosen models.")
     if symbolic:
         return CheckReport(tuple(cells))
-    pool = ThreadPoolExecutor(2)  # one thread compiles while the other compares
-    try:
-        tested = pool.map(_tester(effort), cells)
+    with closing(_tested(cells, effort)) as tested:
         return CheckReport(tuple(_reported("Testing", tested, len(cells), progress)))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _reported(stage: str, items: Iterable[T], total: int, progress: Progress | None) -> Iterator[T]:
@@ -84,8 +82,10 @@ def _decide(case: Case) -> Cell | None:
         raise type(error)(case.law.located(f"in {case.model}: {error}")) from None
 
 
-def _tester(effort: Effort) -> Callable[[Cell], Cell]:
+def _tested(cells: Sequence[Cell], effort: Effort) -> Generator[Cell, None, None]:
     # Loaded here, since a symbolic check needs neither JAX nor Hypothesis.
+    import jax
+
     from hdcalgebra.crosscheck import generated, identities, statistics
 
     def tested(cell: Cell) -> Cell:
@@ -99,4 +99,11 @@ def _tester(effort: Effort) -> Callable[[Cell], Cell]:
             evidence = Evidence("untested", note=str(error))
         return replace(cell, evidence=evidence)
 
-    return tested
+    pool = ThreadPoolExecutor(2)  # one thread compiles while the other compares
+    try:
+        for start in range(0, len(cells), MOST_CACHED):
+            if start:
+                jax.clear_caches()  # type: ignore[no-untyped-call]
+            yield from pool.map(tested, cells[start : start + MOST_CACHED])
+    finally:
+        pool.shutdown(cancel_futures=True)

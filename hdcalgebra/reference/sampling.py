@@ -1,6 +1,7 @@
 """Independent random values for the names of a problem."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -19,23 +20,30 @@ _TRIES = 500
 
 
 def family_sizes(problem: Problem, values: Mapping[str, Any], d: int) -> dict[str, int]:
-    """How many members of each family are used at these integers."""
+    """How many members of each family are used at these integers.
+
+    A member in an empty range counts if its subscript has a value without that range's index.
+    """
     sizes = dict.fromkeys(sorted(problem.families), 0)
-    pending: list[tuple[tuple[Node, ...], Mapping[str, Any]]] = []
-    pending.append(((*problem.sides, *problem.conditions) if sizes else (), values))
-    for roots, scope in pending:
+    pending: list[tuple[tuple[Node, ...], Mapping[str, Any], bool]] = []
+    pending.append(((*problem.sides, *problem.conditions) if sizes else (), values, False))
+    for roots, scope, in_empty in pending:
         stack = list(roots)
         while stack:
             term = stack.pop()
             if term.op == "member":
                 if any(part.op == "member" for part in walk(*term.args)):
                     raise Unsupported("A subscript that is itself a member is not handled.")
-                sizes[term.value] = max(sizes[term.value], position(term.args[0], scope, d) + 1)
+                with suppress(*(KeyError, Undefined) * in_empty):
+                    sizes[term.value] = max(sizes[term.value], position(term.args[0], scope, d) + 1)
             elif term.op in RANGES:
-                start, stop = bounds(term, scope, d)
+                start = stop = 0
+                with suppress(*(KeyError, Undefined) * in_empty):
+                    start, stop = bounds(term, scope, d)
                 if len(pending) + stop - start > MOST_UNROLLED:
                     raise TooLarge(f"The ranges have more than {MOST_UNROLLED:,} terms.")
-                pending += [(term.args[:1], {**scope, term.value: j}) for j in range(start, stop)]
+                scopes = [{**scope, term.value: j} for j in range(start, stop)] or [scope]
+                pending += [(term.args[:1], inner, in_empty or stop <= start) for inner in scopes]
             else:
                 stack.extend(term.args)
     if max(sizes.values(), default=0) > MOST_UNROLLED:

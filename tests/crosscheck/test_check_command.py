@@ -139,3 +139,14 @@ def test_writing_again_leaves_no_stale_certificate(laws, tmp_path, edited, model
     check(laws(edited), "--symbolic", "--write", folder)
     assert [verdict.model for verdict in hdc.verify(folder)] == models
     assert (folder / "notes.md").read_text() == "Mine"
+
+
+def test_a_range_that_is_empty_at_the_smallest_count_is_tested_and_replayed(laws):
+    total = "sum(a[0] * b[i] for i in range(1, n))"
+    text = f'[law]\nclaim = "{total} == x"\nfails = ["MAP", "FHRR", "HRR"]\n'
+    assert "agrees with 3 of them; 3 counterexamples replayed" in check(laws(text)).stdout
+
+
+def test_a_run_longer_than_the_cache_tests_every_verdict(laws, monkeypatch):
+    monkeypatch.setattr(run, "MOST_CACHED", 2)
+    assert "agrees with 3 of them" in check(laws()).stdout
