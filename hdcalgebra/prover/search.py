@@ -161,11 +161,11 @@ class Search:
 
 
 def follow(root: Witnessed, steps: Iterable[Step]) -> Iterator[tuple[Witnessed, Step, int]]:
-    """Each step of a checked proof with its goal, and how many goals it leaves in its place."""
+    """Each step of a proof with its goal, and the number of goals that it leaves in its place."""
     goals = first_goals(root)
     for step in steps:
         goal = goals[0]
-        goals[:1] = children = [] if step == ["normal_form"] else take(goal, step)
+        goals[:1] = children = take(goal, step)
         yield goal, step, len(children)
 
 

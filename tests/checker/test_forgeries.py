@@ -1,6 +1,7 @@
 """No steps and no hints may get a false claim past the checker."""
 
 import random
+from unittest.mock import Mock
 
 import pytest
 from sympy import KroneckerDelta, Mod, Sum, Symbol
@@ -94,7 +95,9 @@ FORGED_HINTS = [
 def test_a_forged_hint_is_refused(text, question, answer):
     (row,) = rows(text)
     assert row.prove().status == "refuted"
-    assert not accepts(row.problem, [["normal_form"]], with_answers(question, answer))
+    forged = Mock(side_effect=answer)
+    assert not accepts(row.problem, [["normal_form"]], with_answers(question, forged))
+    assert forged.called
 
 
 FREE = ["witness", {"x": "free", "y": "free"}, [0]]
