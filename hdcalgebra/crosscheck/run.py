@@ -15,7 +15,7 @@ from hdcalgebra.lawbook.reader import PathLike
 from hdcalgebra.prover import decide
 
 MOST_ON_JAX = 50  # verdicts in a run for which XLA compiles at every dimension
-MOST_CACHED = 500  # verdicts whose compiled code JAX keeps at once, at up to 2 MB each
+MOST_CACHED = 850  # verdicts whose compiled code JAX keeps at once, at up to 2 MB each
 THOROUGH_EXAMPLES = 40
 
 T = TypeVar("T")
