@@ -38,9 +38,13 @@ def last(result):
 
 
 def against_bayes(name, ours, theirs, *arrays, tolerance=1e-3):
-    """The variances, or the places, are compared."""
-    peers = {"bayes-hdc": bayes and on_jax(pairs(their_gaussian, theirs), *arrays, read=last)}
-    return Row(name, on_jax(pairs(GaussianHV, ours), *arrays, read=last), peers, False, tolerance)
+    """The distributions are built beforehand. The variances, or the places, are compared."""
+
+    def timed(make, function):
+        return on_jax(function, *map(make, arrays[::2], arrays[1::2]), read=last)
+
+    peers = {"bayes-hdc": bayes and timed(their_gaussian, theirs)}
+    return Row(name, timed(GaussianHV, ours), peers, False, tolerance)
 
 
 def entry_rows(d):

@@ -103,7 +103,7 @@ def _tested(cells: Sequence[Cell], effort: Effort) -> Generator[Cell, None, None
     try:
         for start in range(0, len(cells), MOST_CACHED):
             if start:
-                jax.clear_caches()  # type: ignore[no-untyped-call]
+                jax.clear_caches()
             yield from pool.map(tested, cells[start : start + MOST_CACHED])
     finally:
         pool.shutdown(cancel_futures=True)

@@ -160,7 +160,7 @@ def _looped(term: Callable[..., Array], n: int, depth: int, *arguments: Any) -> 
 
 
 def _by_rows(function: Callable[..., Array], *arrays: Array) -> Array:
-    """A function of vectors of one shape. A lone CPU takes a few rows at a time, in its cache."""
+    """A number from vectors of one shape. A lone CPU takes a few rows at a time, in its cache."""
     arrays = tuple(jnp.broadcast_arrays(*arrays))
     count, *row = arrays[0].shape
     alone = [device.platform for device in jax.devices()] == ["cpu"]
@@ -169,8 +169,22 @@ def _by_rows(function: Callable[..., Array], *arrays: Array) -> Array:
         return function(*arrays)
     most = max(1, 2**17 // math.prod(row))
     rows = next((n for n in range(most, most // 4, -1) if count % n == 0), most)
-    blocks: Array = lax.map(lambda block: function(*block), arrays, batch_size=rows)
-    return blocks
+
+    def value_and_slopes(block: tuple[Array, ...]) -> tuple[Array, tuple[Array, ...]]:
+        value, pull = jax.vjp(function, *block)
+        return value, pull(jnp.ones_like(value))
+
+    @jax.custom_jvp
+    def blocked(*whole: Array) -> Array:
+        values: Array = lax.map(lambda block: function(*block), whole, batch_size=rows)
+        return values
+
+    @blocked.defjvp
+    def in_one_pass(whole: tuple[Array, ...], tangents: tuple[Array, ...]) -> tuple[Array, Array]:
+        values, slopes = lax.map(value_and_slopes, whole, batch_size=rows)
+        return values, _inner(*zip(slopes, tangents, strict=True))
+
+    return blocked(*arrays)
 
 
 def _in_decimals(formula: Callable[[Any], Any]) -> float:

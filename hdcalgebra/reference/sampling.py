@@ -42,7 +42,7 @@ def family_sizes(problem: Problem, values: Mapping[str, Any], d: int) -> dict[st
                     start, stop = bounds(term, scope, d)
                 if len(pending) + stop - start > MOST_UNROLLED:
                     raise TooLarge(f"The ranges have more than {MOST_UNROLLED:,} terms.")
-                scopes = [{**scope, term.value: j} for j in range(start, stop)] or [scope]
+                scopes = [{**scope, term.value: j} for j in range(start, stop)] or [{**scope}]
                 pending += [(term.args[:1], inner, in_empty or stop <= start) for inner in scopes]
             else:
                 stack.extend(term.args)

@@ -104,6 +104,16 @@ def test_a_large_batch_against_one_prior_matches_its_rows():
     np.testing.assert_allclose(pull(jnp.ones(31))[0].alpha[30], by_row.alpha, atol=1e-5)
 
 
+def test_a_large_batch_has_forward_and_second_derivatives():
+    ones = jnp.ones((3, 11, 10_000))
+
+    def total(mu):  # each entry gives mu**2 / 4
+        return kl_gaussian(GaussianHV(mu * ones, 2.0), GaussianHV(0 * ones[0, 0], 2.0)).sum()
+
+    assert jax.jvp(total, (3.0,), (1.0,))[1] == pytest.approx(1.5 * ones.size, rel=1e-5)
+    assert jax.grad(jax.grad(total))(3.0) == pytest.approx(0.5 * ones.size, rel=1e-5)
+
+
 def test_a_variance_of_zero_is_not_clamped():
     point, spread = GaussianHV([0.0], [0.0]), GaussianHV([0.0], [1.0])
     assert kl_gaussian(point, spread) == kl_gaussian(spread, point) == np.inf
