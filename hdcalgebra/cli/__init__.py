@@ -1,5 +1,6 @@
 """The `hdcalgebra` command. Each module of this package is one subcommand, loaded on use."""
 
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -39,3 +40,4 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Prove, derive and compile the algebra of hyperdimensional computing."""
+    gc.set_threshold(50_000)  # most objects here live long, and Python looks them over too often
