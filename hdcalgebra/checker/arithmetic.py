@@ -18,7 +18,9 @@ from hdcalgebra.language.integers import RELATIONS
 if TYPE_CHECKING:
     from hdcalgebra.checker.goals import Goal
 
-_HIGHEST_POWER, _MOST_CARRIED = 64, 12
+# Z3 tries every split of a product into two, and does not look at its clock meanwhile.
+_MOST_FACTORS = 16
+_MOST_CARRIED = 12
 _EFFORT_PER_MILLISECOND = 600
 
 
@@ -59,12 +61,13 @@ class Arithmetic:
     def monomial(self, monomial: Any, c: Number) -> Any:
         """Signs multiply as Booleans, which keeps a sum of them linear."""
         signs = [self.root(a, 1) < 0 for a, _ in monomial if self.goal.atoms[a].period == 2]
-        others = [self.power(a, e) for a, e in monomial if self.goal.atoms[a].period != 2]
-        size = reduce(mul, others, self.number(c))
+        others = [(a, e) for a, e in monomial if self.goal.atoms[a].period != 2]
+        require(sum(max(e.numerator, 1) for _, e in others) <= _MOST_FACTORS, "a product is long")
+        size = reduce(mul, itertools.starmap(self.power, others), self.number(c))
         return z3.If(reduce(z3.Xor, signs), -size, size) if signs else size
 
     def power(self, atom: int, e: Number) -> Any:
-        require(max(abs(e.numerator), e.denominator) <= _HIGHEST_POWER, "a power is too high")
+        require(max(abs(e.numerator), e.denominator) <= _MOST_FACTORS, "a power is too high")
         power = reduce(mul, [self.root(atom, e.denominator)] * abs(e.numerator))
         if e > 0:
             return power

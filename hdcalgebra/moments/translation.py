@@ -10,8 +10,18 @@ import z3
 from hdcalgebra.errors import Unsupported
 from hdcalgebra.moments.functions import AtLeast, Divides, Gcd, Remainder
 
-_MOST_DEGREE = 64
+# Z3 tries every split of a product into two, and does not look at its clock meanwhile.
+_MOST_FACTORS = 16
 _LARGEST_FACTORED = 10**12
+
+
+def _factors(expr: sp.Expr) -> int:
+    """A bound on the longest product that Z3 gets by multiplying out."""
+    if expr.is_Add or expr.is_Mul:
+        return (max if expr.is_Add else sum)([_factors(arg) for arg in expr.args])
+    if expr.is_Pow and expr.exp.is_Rational:
+        return int(max(abs(expr.exp.p) * max(_factors(expr.base), 1), expr.exp.q))
+    return 0 if expr.is_Rational else 1
 
 
 class Translation:
@@ -65,10 +75,12 @@ class Translation:
             return z3.IntVal(int(expr), self.context)
         if expr.is_Rational:
             return z3.RatVal(expr.p, expr.q, self.context)
+        if (expr.is_Mul or expr.is_Pow) and _factors(expr) > _MOST_FACTORS:
+            return self.unknown(expr)
         if expr.is_Add or expr.is_Mul:
             parts = map(self.number, expr.args)
             return reduce((lambda a, b: a + b) if expr.is_Add else (lambda a, b: a * b), parts)
-        if expr.is_Pow and expr.exp.is_Rational and abs(expr.exp.p) + expr.exp.q <= _MOST_DEGREE:
+        if expr.is_Pow and expr.exp.is_Rational:
             base = self.number(expr.base) if expr.exp.q == 1 else self.root(expr.base, expr.exp.q)
             power = z3.Product(*[base] * abs(expr.exp.p))
             return power if expr.exp > 0 else z3.RealVal(1, self.context) / power

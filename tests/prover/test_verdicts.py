@@ -106,6 +106,15 @@ def test_a_claim_past_the_budget_is_unknown_and_says_what_was_tested(monkeypatch
     assert "budget of 50,000" in verdict.reason and "proves nothing" in verdict.reason
 
 
+def test_a_high_degree_in_d_does_not_stall_the_solver():
+    zero_below_seven = " * ".join(f"(d - {root})" for root in (1, 2, 3, 4, 5, 6, 9))
+    verdict = hdc.prove(f"x == x + ({zero_below_seven}) ** 4 * y", "MAP-C")
+    assert verdict.status == "refuted" and verdict.counterexample["d"] == 7
+    # At d = 1 the sides are 2 and 2. Beyond it, d**30 + d**16 is the larger.
+    claim = "Var(dot(x, y)) * d ** 31 + sqrt(d) ** 32 == d ** 28 + 1"
+    assert hdc.prove(claim, "HRR", exactly_when="d == 1").status != "refuted"
+
+
 def test_the_derivation_names_the_substitution():
     steps = hdc.prove("x * y == y * x", "HRR").steps
     assert any("j → i - j" in step for step in steps)
