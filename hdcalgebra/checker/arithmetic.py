@@ -13,13 +13,11 @@ import z3
 
 from hdcalgebra.checker.indices import MOST_AXES, Factor
 from hdcalgebra.checker.polynomials import IDEMPOTENT, ONE, Number, Poly, require, size_of, total
-from hdcalgebra.language.integers import RELATIONS
+from hdcalgebra.language.integers import MOST_FACTORS, RELATIONS
 
 if TYPE_CHECKING:
     from hdcalgebra.checker.goals import Goal
 
-# Z3 tries every split of a product into two, and does not look at its clock meanwhile.
-_MOST_FACTORS = 16
 _MOST_CARRIED = 12
 _EFFORT_PER_MILLISECOND = 600
 
@@ -62,12 +60,12 @@ class Arithmetic:
         """Signs multiply as Booleans, which keeps a sum of them linear."""
         signs = [self.root(a, 1) < 0 for a, _ in monomial if self.goal.atoms[a].period == 2]
         others = [(a, e) for a, e in monomial if self.goal.atoms[a].period != 2]
-        require(sum(max(e.numerator, 1) for _, e in others) <= _MOST_FACTORS, "a product is long")
+        require(sum(max(e.numerator, 1) for _, e in others) <= MOST_FACTORS, "a product is long")
         size = reduce(mul, itertools.starmap(self.power, others), self.number(c))
         return z3.If(reduce(z3.Xor, signs), -size, size) if signs else size
 
     def power(self, atom: int, e: Number) -> Any:
-        require(max(abs(e.numerator), e.denominator) <= _MOST_FACTORS, "a power is too high")
+        require(max(abs(e.numerator), e.denominator) <= MOST_FACTORS, "a power is too high")
         power = reduce(mul, [self.root(atom, e.denominator)] * abs(e.numerator))
         if e > 0:
             return power

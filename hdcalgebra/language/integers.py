@@ -12,6 +12,8 @@ from hdcalgebra.errors import TooLarge, Undefined, Unsupported
 from hdcalgebra.language.nodes import Node, unroll
 
 MOST_BITS = 10_000
+# Z3 tries every split of a product into two, and does not look at its clock meanwhile.
+MOST_FACTORS = 16
 RELATIONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 
 

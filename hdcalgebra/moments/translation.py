@@ -8,10 +8,9 @@ import sympy as sp
 import z3
 
 from hdcalgebra.errors import Unsupported
+from hdcalgebra.language.integers import MOST_FACTORS
 from hdcalgebra.moments.functions import AtLeast, Divides, Gcd, Remainder
 
-# Z3 tries every split of a product into two, and does not look at its clock meanwhile.
-_MOST_FACTORS = 16
 _LARGEST_FACTORED = 10**12
 
 
@@ -75,7 +74,7 @@ class Translation:
             return z3.IntVal(int(expr), self.context)
         if expr.is_Rational:
             return z3.RatVal(expr.p, expr.q, self.context)
-        if (expr.is_Mul or expr.is_Pow) and _factors(expr) > _MOST_FACTORS:
+        if (expr.is_Mul or expr.is_Pow) and _factors(expr) > MOST_FACTORS:
             return self.unknown(expr)
         if expr.is_Add or expr.is_Mul:
             parts = map(self.number, expr.args)

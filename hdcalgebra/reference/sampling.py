@@ -28,17 +28,18 @@ def family_sizes(problem: Problem, values: Mapping[str, Any], d: int) -> dict[st
     pending: list[tuple[tuple[Node, ...], Mapping[str, Any], bool]] = []
     pending.append(((*problem.sides, *problem.conditions) if sizes else (), values, False))
     for roots, scope, in_empty in pending:
+        excused = (KeyError, Undefined) if in_empty else ()
         stack = list(roots)
         while stack:
             term = stack.pop()
             if term.op == "member":
                 if any(part.op == "member" for part in walk(*term.args)):
                     raise Unsupported("A subscript that is itself a member is not handled.")
-                with suppress(*(KeyError, Undefined) * in_empty):
+                with suppress(*excused):
                     sizes[term.value] = max(sizes[term.value], position(term.args[0], scope, d) + 1)
             elif term.op in RANGES:
                 start = stop = 0
-                with suppress(*(KeyError, Undefined) * in_empty):
+                with suppress(*excused):
                     start, stop = bounds(term, scope, d)
                 if len(pending) + stop - start > MOST_UNROLLED:
                     raise TooLarge(f"The ranges have more than {MOST_UNROLLED:,} terms.")
